@@ -1,0 +1,7 @@
+"""R's primitives, in R's order of operations, so that they give R's numbers to the bit."""
+
+from pyport.rbase.density import dmvnorm
+from pyport.rbase.moments import col_means, scale, var
+from pyport.rbase.stream import RandomStream
+
+__all__ = ["RandomStream", "col_means", "dmvnorm", "scale", "var"]

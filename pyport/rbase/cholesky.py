@@ -1,0 +1,47 @@
+"""R's `chol`, with each entry rounded as reference LAPACK rounds it.
+
+LAPACK takes blocks of 64 rows and halves each diagonal block recursively. That decides only how
+an entry's products are grouped, so this goes entry by entry and groups them the same way.
+"""
+
+import math
+
+from pyport.checks import Floats
+from pyport.compiled import kernel
+
+_BLOCK = 64
+
+
+@kernel(inner=True)
+def _grouped(root: Floats, i: int, j: int, start: int, stop: int) -> float:
+    total = 0.0
+    for k in range(start, stop):
+        total += root[i, k] * root[j, k]
+    return total
+
+
+@kernel()
+def factor(sigma: Floats, root: Floats) -> bool:
+    """Put `t(chol(sigma))` in the lower triangle of `root`. False where R's `chol` fails."""
+    order = len(sigma)
+    for j in range(order):
+        for i in range(j + 1):
+            start = i - i % _BLOCK
+            stop = start + _BLOCK if start + _BLOCK < order else order
+            value = sigma[i, j] - _grouped(root, i, j, 0, start)
+            while j < stop and stop - start > 1:  # Follow the halving until it parts i from j.
+                middle = start + (stop - start) // 2
+                if i >= middle:
+                    value -= _grouped(root, i, j, start, middle)
+                    start = middle
+                else:
+                    stop = middle
+            for k in range(start, i):
+                value -= root[i, k] * root[j, k]
+            if i < j:
+                root[j, i] = value / root[i, i]
+            elif value > 0:
+                root[j, j] = math.sqrt(value)
+            else:
+                return False
+    return True
