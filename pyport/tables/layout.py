@@ -1,0 +1,109 @@
+"""Finding the header and the first data row among the top rows of a file."""
+
+import re
+from dataclasses import dataclass
+
+from pyport.columns import LIKE_NUMBER, MISSING_NUMBER, listing
+from pyport.errors import InputError
+from pyport.tables.source import Row, usual_width
+
+_is_number = re.compile(LIKE_NUMBER).fullmatch
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]  # "" for a column with no name.
+    body: list[Row]
+    numeric: list[int]  # The columns whose first cells are mostly numbers.
+    remarks: list[str]
+
+
+def find_layout(rows: list[Row]) -> Layout:
+    if not rows:
+        raise InputError("the file is empty")
+    width = usual_width(rows)
+    full = [row for row in rows if len(row.cells) == width]
+    lower = full[min(len(full) // 2, 10) :]  # Below any title.
+    numeric = [j for j in range(width) if _number_lead([row.cells[j] for row in lower]) > 0]
+
+    at = _header_position(rows, width, numeric, max(row.filled for row in lower))
+    top, below = rows[at], rows[at + 1 :]
+    remarks = [f"skipped the text above line {top.line}"] if at else []
+    if _is_data(top, width, numeric) and not _names_are_numbers(top, below, numeric):
+        remarks.append(f"found no header, so the columns are V1 to V{width}")
+        return Layout([f"V{j + 1}" for j in range(width)], rows[at:], numeric, remarks)
+    if not below:
+        raise InputError("there are no rows below the header")
+    return Layout(
+        _names(top, [row for row in below if len(row.cells) == width], width),
+        below,
+        numeric,
+        remarks,
+    )
+
+
+def _number_lead(cells: list[str]) -> int:
+    """How many more of the cells are numbers than words."""
+    return sum(1 if _is_number(cell) else -1 for cell in cells if cell not in MISSING_NUMBER)
+
+
+def _is_data(row: Row, width: int, numeric: list[int]) -> bool:
+    return len(row.cells) == width and _number_lead([row.cells[j] for j in numeric]) > 0
+
+
+def _header_position(rows: list[Row], width: int, numeric: list[int], filled: int) -> int:
+    """Where the header is, or else the first data row. Titles fill fewer cells than either."""
+    first_data = next((i for i, row in enumerate(rows) if _is_data(row, width, numeric)), None)
+    above = rows[:first_data]
+    # Row names have no heading, so an empty first cell counts as filled.
+    fills = [row.filled + (not row.cells[0]) for row in above]
+    if first_data is not None and max(fills, default=0) < max(filled - 1, min(filled, 2)):
+        return first_data
+    fullest = [i for i, fill in enumerate(fills) if fill >= min(max(fills), filled)]
+    wordy = [
+        i
+        for i in fullest
+        if len(rows[i].cells) != width or _number_lead([rows[i].cells[j] for j in numeric]) < 0
+    ]
+    if len(wordy) > 1 and numeric and first_data is not None:
+        upper, last = rows[wordy[-2]], rows[wordy[-1]]
+        if upper.line + 1 == last.line:
+            raise InputError(
+                f"lines {upper.line} ({listing(upper.cells, 3)}) and {last.line} "
+                f"({listing(last.cells, 3)}) both look like a header: keep one row of names"
+            )
+        return wordy[-1]
+    return fullest[0]
+
+
+def _names_are_numbers(top: Row, below: list[Row], numeric: list[int]) -> bool:
+    """Whether a row of mostly numbers is a header all the same: 0, 1, 2 or 400, 410, "class"."""
+    names = top.cells[not top.cells[0] :]
+    if names == [str(j) for j in range(len(names))] and (len(names) > 2 or not top.cells[0]):
+        return True
+    for j, name in enumerate(top.cells):
+        if name in MISSING_NUMBER or _is_number(name):
+            continue
+        values = [row.cells[j].casefold() for row in below if len(row.cells) == len(top.cells)]
+        all_recur = len(set(values)) * 5 <= len(values)
+        if j in numeric or (
+            all_recur and j == len(top.cells) - 1 and name.casefold() not in values
+        ):
+            return True
+    return False
+
+
+def _names(header: Row, body: list[Row], width: int) -> list[str]:
+    names = header.cells
+    while len(names) > width and not names[-1]:
+        names = names[:-1]
+    if len(names) < width and not any(any(row.cells[len(names) :]) for row in body):
+        return names + [""] * (width - len(names))  # Separators trail the data rows.
+    if 1 < len(names) == width - 1 and len({row.cells[0] for row in body}) == len(body):
+        return ["", *names]  # R's write.table gives its row names no heading.
+    if len(names) != width:
+        raise InputError(
+            f"the header on line {header.line} has {len(names)} names but the rows have {width} "
+            "cells: name every column, and quote any cell that holds the separator"
+        )
+    return names

@@ -1,0 +1,13 @@
+"""Showing users' text so that it stays text."""
+
+import re
+
+
+def printable(text: object) -> str:
+    """With control characters, other than tabs and line ends, spelt out."""
+    controls = r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
+    return re.sub(controls, lambda found: ascii(found[0])[1:-1], str(text))
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'' if count == 1 else 's'}"
