@@ -20,6 +20,7 @@ from pyport.files import PathLike
 from pyport.tables.layout import Layout, find_layout
 from pyport.tables.numerals import decimal_mark, plain_numerals
 from pyport.tables.source import Source, is_filler, open_source, usual_width
+from pyport.text import counted
 
 _ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)*|\.\.\.1")  # Blank, or as pandas and readr rename it.
 
@@ -40,13 +41,16 @@ def read_number_texts(path: PathLike) -> pd.DataFrame:
 def _read(path: PathLike, convert: Any) -> pd.DataFrame:
     try:
         source = open_source(path)
-        layout, mark, table = _parse(source, path)
+        layout, mark, every_row = _parse(source, path)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(f"{path}: not a table, or a quote is never closed ({error})") from None
+    table = _without_empty_rows(every_row)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         columns = list(pool.map(partial(convert, mark=mark), table.columns))
 
     remarks = [*source.remarks, *layout.remarks]
+    if len(table) < len(every_row):
+        remarks.append(f"skipped {counted(len(every_row) - len(table), 'empty row')}")
     named = [
         (name, j) for j, name in enumerate(layout.names) if name or table[j].null_count < len(table)
     ]
@@ -73,7 +77,7 @@ def _parse(source: Source, path: PathLike) -> tuple[Layout, str, pa.Table]:
             row.cells[j] for row in layout.body if len(row.cells) == width for j in layout.numeric
         ]
         mark = decimal_mark(cells, source.separator)
-        return layout, mark, _without_empty_rows(_texts(source, layout.body[0].offset, width))
+        return layout, mark, _texts(source, layout.body[0].offset, width)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
 

@@ -1,0 +1,1 @@
+"""The estimators' arithmetic, on class codes and without scikit-learn, which is slow to import."""
