@@ -112,6 +112,6 @@ class LogisticClassifier(Classifier):
         return RandomStream(check_random_state(seed).randint(2**31 - 1))
 
     def _adopt(self, weights: Floats, X: Floats, targets: Bools, scaling: Scaling) -> None:
-        self.rule_ = scaling.rule(weights)
+        self.rule_ = scaling.unscaled(Linear(weights[None, 1:], weights[:1]))
         if separates(weights, X, targets):
             warnings.warn(NO_MAXIMUM, SeparationWarning, stacklevel=3)

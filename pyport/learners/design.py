@@ -42,10 +42,10 @@ class Scaling(NamedTuple):
         for_each(fill, row_blocks(*X.shape))
         return out
 
-    def rule(self, weights: Floats) -> Linear:
-        """The rule for unscaled rows, from an intercept and weights for scaled ones."""
-        coef = weights[None, 1:] * self.factors
-        return Linear(coef, weights[0] - coef @ self.centres)
+    def unscaled(self, rule: Linear) -> Linear:
+        """The same rule for rows in their own units."""
+        coef = rule.coef * self.factors
+        return Linear(coef, rule.intercept - coef @ self.centres)
 
 
 @kernel()

@@ -1,0 +1,3 @@
+from pyport.cli import run
+
+run()

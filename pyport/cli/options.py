@@ -1,0 +1,122 @@
+"""Arguments and options that several commands take."""
+
+from collections.abc import Callable, Iterator
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import click
+
+from pyport import defaults
+from pyport.cli import output
+
+Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+FILE = click.Path(dir_okay=False, path_type=Path)
+FILE_OR_STDOUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
+
+
+def _together(*decorators: Decorator) -> Decorator:
+    def apply(command: Callable[..., Any]) -> Callable[..., Any]:
+        for decorator in reversed(decorators):
+            command = decorator(command)
+        return command
+
+    return apply
+
+
+def _parse_sizes(_: click.Context, __: click.Parameter, text: str | None) -> Iterator[int] | None:
+    def span(first: int, last: int | None = None, step: int = 1) -> range:
+        if step < 1 or (last is not None and last < first):
+            raise ValueError
+        return range(first, (first if last is None else last) + 1, step)
+
+    try:
+        return (
+            None
+            if text is None
+            else chain(*[span(*map(int, part.split(":"))) for part in text.split(",")])
+        )
+    except (TypeError, ValueError):
+        raise click.BadParameter(f"{text!r} is not like 5:500:5 or 10,20,40") from None
+
+
+def comma_separated(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
+    return None if text is None else [part.strip() for part in text.split(",")]
+
+
+def sizes(default: str) -> Decorator:
+    return click.option(
+        "--sizes",
+        metavar="LIST",
+        callback=_parse_sizes,
+        help=f"Training sizes, as FROM:TO:STEP or 10,20,40.  [default: {default}]",
+    )
+
+
+seed = click.option("--seed", default=defaults.SEED, metavar="N", help="As in R's set.seed.")
+label = click.option("--label", metavar="COL", help="The class column.  [default: the last]")
+plot = click.option("--plot", type=FILE, help="Write the figure: .png, .svg or .pdf.")
+
+
+def csv(what: str) -> Decorator:
+    return click.option(
+        "--csv", type=FILE_OR_STDOUT, metavar="FILE|-", help=f"Write {what} as CSV."
+    )
+
+
+notebook_inputs = _together(
+    click.argument("files", nargs=-1, type=FILE, metavar="[TRAIN TEST]"),
+    seed,
+    label,
+    click.option(
+        "--c0", metavar="LABEL", help="Class c0.  [default: the later label in sorted order]"
+    ),
+    click.option(
+        "--c1", metavar="LABEL", help="Class c1, which the weights model.  [default: the other]"
+    ),
+    sizes("5:500:5, cut to the rows there are"),
+    click.option("--eta", default=defaults.ETA, metavar="X", help="The initial learning rate."),
+    click.option(
+        "--epsilon", default=defaults.EPSILON, metavar="X", help="Stop early at this cost."
+    ),
+    click.option(
+        "--tau-max", default=defaults.TAU_MAX, metavar="N", help="One more than the most updates."
+    ),
+    click.option(
+        "--sample-kind",
+        type=click.Choice(defaults.SAMPLE_KINDS),
+        default=defaults.SAMPLE_KINDS[0],
+        help="R's sampler; before R 3.6 it was rounding.",
+    ),
+)
+
+study_inputs = _together(
+    click.argument("data", type=FILE, required=False),
+    label,
+    click.option("--drop", metavar="COL", multiple=True, help="Leave a column out. Repeatable."),
+    click.option(
+        "--categorical",
+        metavar="COL",
+        multiple=True,
+        help="Treat a column as categories. Repeatable.",
+    ),
+    seed,
+)
+
+
+def train_and_test(files: tuple[Path, ...]) -> tuple[Path, ...]:
+    if len(files) not in (0, 2):
+        raise click.UsageError("give two files, TRAIN and TEST, or none for the bundled example")
+    from pyport import example
+
+    return files or (example.TRAIN, example.TEST)
+
+
+def data_or_example(data: Path | None) -> Path:
+    if data is None:
+        from pyport import example
+
+        output.remark("Using the bundled synthetic example.")
+        return example.TRAIN
+    return data

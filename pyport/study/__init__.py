@@ -1,0 +1,1 @@
+"""Comparing and training classifiers on a user's own table."""
