@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from numbers import Real
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -26,7 +26,7 @@ def whole_number(name: str, value: Any, low: int, high: int = 2**62) -> int:
 
 
 def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
-    if not isinstance(value, Real) or not abs(value) < 1e308:
+    if not isinstance(value, Real) or not -1e308 < cast(float, value) < 1e308:
         raise InputError(f"{name} must be a finite number, not {value!r}")
     if not low <= float(value) <= high:
         bounds = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"

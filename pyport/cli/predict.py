@@ -27,8 +27,8 @@ def predict(model: Path, data: Path, proba: bool, csv: Path | None) -> None:
     saved = load_model(model)
     values = saved.values(output.read(data))
     output.remark(*imputation_remarks(values, DATA))
-    probabilities = saved.probabilities(values)
-    result = {"prediction": saved.labels(probabilities)}
+    result = {"prediction": pd.Categorical.from_codes(saved.choices(values), saved.classes)}
     if proba:
-        result |= {f"p_{name}": p for name, p in zip(saved.classes, probabilities.T, strict=True)}
+        by_class = zip(saved.classes, saved.probabilities(values).T, strict=True)
+        result |= {f"p_{name}": probabilities for name, probabilities in by_class}
     output.write_csv(csv or output.STDOUT, pd.DataFrame(result))

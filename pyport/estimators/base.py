@@ -28,7 +28,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> NDArray[Any]:
         """The most probable class of each row."""
         rows = self._new_rows(X)
-        return self.classes_[self.rule_.choices(rows)]
+        return self.classes_.take(self.rule_.choices(rows))
 
     def predict_proba(self, X: Any) -> Floats:
         """Probabilities of shape (rows, classes), in the order of `classes_`."""
@@ -37,11 +37,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
 
     def predict_log_proba(self, X: Any) -> Floats:
         """The logarithm of `predict_proba`, which stays finite where that underflows."""
-        scores = self.decision_function(X)
-        if scores.ndim == 1:
-            return -np.logaddexp(0, np.stack([scores, -scores], axis=1))
-        scores -= scores.max(axis=1, keepdims=True)
-        return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
+        rows = self._new_rows(X)
+        return self.rule_.log_probabilities(rows)
 
     def decision_function(self, X: Any) -> Floats:
         """The log-odds of `classes_[1]`, or with more classes a score for each."""
@@ -69,7 +66,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
         return self.rule_
 
     def _training_rows(self, X: Any, y: Any) -> tuple[Features, Ints]:
-        vars(self).pop("rule_", None)  # If this fit fails, the last one must not answer for it.
+        self.__dict__.pop("rule_", None)  # If this fit fails, the last one must not answer for it.
         rows = checked_features(self, X, reset=True)
         self.classes_, codes = encoded_labels(y, len(rows))
         if len(self.classes_) < 2:

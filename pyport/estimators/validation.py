@@ -10,7 +10,7 @@ from sklearn.utils.validation import column_or_1d, validate_data
 from pyport.checks import Ints
 from pyport.columns import listing
 from pyport.errors import InputError
-from pyport.learners.blocks import Features
+from pyport.learners.blocks import Columns, Features
 from pyport.threads import BLOCK_CELLS
 
 
@@ -39,12 +39,19 @@ def _plain(X: Any) -> tuple[Features | None, list[str] | None]:
             if set(map(type, names)) != {int}:
                 return None, None
             names = None
-        if len(X) * X.shape[1] > BLOCK_CELLS:
-            numeric = all(isinstance(kind, np.dtype) and kind.kind in "biuf" for kind in X.dtypes)
-            return X if numeric else None, names
+        if len(X) * X.shape[1] > BLOCK_CELLS and not _is_one_array(X):
+            arrays = [column.to_numpy() for _, column in X.items()]
+            numeric = all(array.dtype.kind in "biuf" for array in arrays)
+            return Columns(arrays) if numeric else None, names
         X = X.to_numpy()
     plain = type(X) in (np.ndarray, np.memmap) and X.ndim == 2 and X.size and X.dtype.kind in "biuf"
     return X if plain else None, names
+
+
+def _is_one_array(frame: pd.DataFrame) -> bool:
+    """Whether `to_numpy` gives a view, and so costs no copy."""
+    head = frame[:1]
+    return np.shares_memory(head.to_numpy(), head.to_numpy())
 
 
 def encoded_labels(y: Any, rows: int) -> tuple[NDArray[Any], Ints]:
@@ -62,7 +69,7 @@ def encoded_labels(y: Any, rows: int) -> tuple[NDArray[Any], Ints]:
             (classes, codes) if (classes[codes] == y).all() else np.unique(y, return_inverse=True)
         )
 
-    codes, found = pd.factorize(y.array if isinstance(y, pd.Series) else y)
+    codes, found = pd.factorize(y.array if isinstance(y, pd.Series) else y, size_hint=16)
     classes = np.asarray(found)
     if codes.min() < 0 or (classes.dtype.kind == "f" and np.isinf(classes).any()):
         raise InputError("y contains NaN or infinity: drop the rows that have no label")

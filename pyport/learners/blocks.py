@@ -1,39 +1,52 @@
 """Reading a feature matrix one block of rows at a time, so that it is never copied whole."""
 
-from typing import Any, NoReturn
+import math
+from typing import Any
 
 import numpy as np
-import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.checks import Floats
-from pyport.compiled import kernel
 from pyport.errors import InputError
-from pyport.threads import row_blocks
+from pyport.threads import BLOCK_CELLS, row_blocks
 
-Features = NDArray[Any] | pd.DataFrame  # Numbers of any type, of shape (rows, features).
+
+class Columns:
+    """A matrix whose columns lie apart in memory, as a DataFrame's often do."""
+
+    def __init__(self, arrays: list[NDArray[Any]]) -> None:
+        self._arrays = arrays
+        self.shape = len(arrays[0]), len(arrays)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice) -> Floats:
+        joined = np.concatenate([array[rows] for array in self._arrays], dtype=np.float64)
+        return joined.reshape(len(self._arrays), -1).T
+
+
+Features = NDArray[Any] | Columns  # Numbers of any type, of shape (rows, features).
+
+
+def blocks_of(X: Features, cells: int = BLOCK_CELLS) -> list[slice]:
+    if isinstance(X, Columns):  # Each column costs a call, which more rows must repay.
+        cells = max(cells, min(4096 * X.shape[1], 2**20))
+    return row_blocks(len(X), X.shape[1], cells)
 
 
 def block(X: Features, rows: slice) -> Floats:
-    if isinstance(X, pd.DataFrame):
-        return X.iloc[rows].to_numpy(np.float64)
     return np.asarray(X[rows], np.float64)
 
 
-def refuse_non_finite(X: Features) -> NoReturn:
-    """Explain a result that is not finite. Checking results spares a pass over the data."""
-    for rows in row_blocks(*X.shape):
+def check_finite(result: Floats, X: Features) -> None:
+    """Refuse `X` if what was computed from it is not finite, which spares a pass over it."""
+    if math.isfinite(result.sum()):
+        return
+    for rows in blocks_of(X):
         for i, j in np.argwhere(~np.isfinite(block(X, rows)))[:1]:
             raise InputError(
                 f"X contains NaN or infinity, first at X[{rows.start + i}, {j}]: "
                 "drop or impute it, for example with SimpleImputer"
             )
     raise InputError("X holds values too large to square: change their unit")
-
-
-@kernel(reorder=True)
-def all_finite(values: Floats) -> bool:
-    zeros = 0.0
-    for value in values.flat:
-        zeros += value * 0.0  # NaN if the value is not finite.
-    return zeros == 0

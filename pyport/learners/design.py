@@ -6,10 +6,10 @@ import numpy as np
 
 from pyport.checks import Floats
 from pyport.compiled import kernel
-from pyport.learners.blocks import Features, all_finite, block, refuse_non_finite
+from pyport.learners.blocks import Features, block, blocks_of, check_finite
 from pyport.learners.moments import class_moments, unit_factors
 from pyport.learners.rules import Linear
-from pyport.threads import for_each, row_blocks
+from pyport.threads import for_each
 
 
 class Scaling(NamedTuple):
@@ -36,10 +36,10 @@ class Scaling(NamedTuple):
         def fill(rows: slice) -> None:
             if not as_it_is:
                 _rescale(block(X, rows), self.centres, self.factors, out[rows])
-            if not all_finite(out[rows]):
-                refuse_non_finite(X)
+            with np.errstate(all="ignore"):
+                check_finite(out[rows], X)
 
-        for_each(fill, row_blocks(*X.shape))
+        for_each(fill, blocks_of(X))
         return out
 
     def unscaled(self, rule: Linear) -> Linear:

@@ -6,8 +6,8 @@ import numpy as np
 
 from pyport.checks import Floats, Ints
 from pyport.compiled import kernel
-from pyport.learners.blocks import Features, block, refuse_non_finite
-from pyport.threads import mapper, row_blocks
+from pyport.learners.blocks import Features, block, blocks_of, check_finite
+from pyport.threads import mapper
 
 
 def class_moments(
@@ -45,7 +45,7 @@ def class_moments(
                 ),
             )
 
-    blocks = row_blocks(*X.shape)
+    blocks = blocks_of(X)
     total, counts, means = np.zeros(shape), [], []
     with mapper(len(blocks)) as run, np.errstate(all="ignore"):
         for bounds, block_means, within in run(summarise, blocks):
@@ -57,8 +57,7 @@ def class_moments(
             mean, between = _merge(np.array(counts).T, np.stack(means, axis=1))
             between *= roots[:, None, None]
             total += scatter([between.reshape(-1, features)] if pooled else list(between))
-        if not np.isfinite(total.sum() + mean.sum()):
-            refuse_non_finite(X)
+        check_finite(total, X)
     return mean, total
 
 

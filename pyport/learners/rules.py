@@ -1,37 +1,43 @@
-"""Fitted decision rules: from features to class scores, probabilities and choices."""
+"""Fitted decision rules: from features to class scores, probabilities and choices.
 
-import math
+This is plain NumPy, so that predicting from a saved model does not wait for Numba to load.
+"""
+
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyport.checks import Floats, Ints
-from pyport.compiled import kernel
-from pyport.learners.blocks import Features, all_finite, block, refuse_non_finite
-from pyport.threads import for_each, row_blocks
+from pyport.learners.blocks import Features, block, blocks_of, check_finite
+from pyport.threads import for_each
+
+_PANEL = 40  # Columns of a whitening matrix that are multiplied at a time.
 
 
 class Rule:
-    """Scores are log-probabilities up to a constant; a lone column is class 1's log-odds."""
+    """Scores are log-probabilities up to a constant; a lone score is class 1's log-odds."""
 
     @property
     def width(self) -> int:
-        """The number of score columns."""
+        """The number of scores for each row."""
         raise NotImplementedError
 
     def _score(self, X: Floats) -> Floats:
+        """Shape (width, rows)."""
         raise NotImplementedError
 
     def scores(self, X: Features) -> Floats:
-        return self._fill(
-            X, np.empty((len(X), self.width)), lambda scores, out: np.copyto(out, scores)
-        )
+        return self._fill(X, np.empty((len(X), self.width)), _copy)
 
     def probabilities(self, X: Features) -> Floats:
         return self._fill(X, np.empty((len(X), max(self.width, 2))), _normalise)
+
+    def log_probabilities(self, X: Features) -> Floats:
+        return self._fill(X, np.empty((len(X), max(self.width, 2))), _normalise_logs)
 
     def choices(self, X: Features) -> Ints:
         """The code of each row's most probable class. A tie goes to the first."""
@@ -41,11 +47,10 @@ class Rule:
         def work(rows: slice) -> None:
             with np.errstate(all="ignore"):
                 scores = self._score(block(X, rows))
-            if not all_finite(scores):
-                refuse_non_finite(X)
-            finish(scores, out[rows])
+                check_finite(scores, X)
+                finish(scores, out[rows].T)
 
-        for_each(work, row_blocks(*X.shape, cells=2**19 if self.width == 1 else 2**17))
+        for_each(work, blocks_of(X, cells=2**19 if self.width == 1 else 2**17))
         return out
 
 
@@ -59,8 +64,8 @@ class Linear(Rule):
         return len(self.coef)
 
     def _score(self, X: Floats) -> Floats:
-        scores = X @ self.coef.T
-        scores += self.intercept
+        scores = self.coef @ X.T
+        scores += self.intercept[:, None]
         return scores
 
 
@@ -84,45 +89,58 @@ class Quadratic(Rule):
     def width(self) -> int:
         return len(self.means)
 
+    @cached_property
+    def _panels(self) -> list[tuple[slice, slice]]:
+        """Rows and columns that cover `whitening`, less the zeros of a triangular one."""
+        *earlier, last = range(0, self.whitening.shape[2], _PANEL)
+        panels = [(slice(None), slice(last, None))]  # Every row, so that any NaN shows.
+        for first in earlier:
+            columns = slice(first, first + _PANEL)
+            used = np.flatnonzero(self.whitening[:, :, columns].any(axis=(0, 2)))
+            panels.append((slice(used.max(initial=0) + 1), columns))
+        return panels
+
     def _score(self, X: Floats) -> Floats:
-        scores = np.empty((len(X), self.width))
-        centred = np.empty_like(X)
-        for k, whitening in enumerate(self.whitening):
-            np.subtract(X, self.means[k], out=centred)
+        distances, centred = np.zeros((self.width, len(X))), np.empty_like(X)
+        for mean, whitening, distance in zip(self.means, self.whitening, distances, strict=True):
+            np.subtract(X, mean, out=centred)
             if whitening.ndim == 1:
-                scores[:, k] = np.square(centred, out=centred) @ whitening**2
-            else:
-                white = centred @ whitening
-                np.einsum("ij,ij->i", white, white, out=scores[:, k])
-        return self.offsets - 0.5 * scores
+                distance += np.square(centred, out=centred) @ whitening**2
+                continue
+            for rows, columns in self._panels:
+                white = whitening[rows, columns].T @ centred[:, rows].T
+                distance += np.einsum("ji,ji->i", white, white)
+        return self.offsets[:, None] - 0.5 * distances
 
 
-@kernel()
+def _copy(scores: Floats, out: Floats) -> None:
+    out[:] = scores
+
+
 def _normalise(scores: Floats, out: Floats) -> None:
-    if scores.shape[1] == 1:
-        for i in range(len(scores)):
-            odds = math.exp(-abs(scores[i, 0]))
-            likelier, share = int(scores[i, 0] > 0), 1 / (1 + odds)
-            out[i, likelier], out[i, 1 - likelier] = share, odds * share
-        return
-    for i in range(len(scores)):
-        top, total = scores[i, _best(scores, i)], 0.0
-        for k in range(scores.shape[1]):
-            out[i, k] = math.exp(scores[i, k] - top)
-            total += out[i, k]
-        for k in range(scores.shape[1]):
-            out[i, k] /= total
+    if len(scores) == 1:
+        odds = np.exp(np.minimum(scores[0], 709))  # The most that does not overflow.
+        total = odds + 1
+        np.divide(1, total, out=out[0])
+        np.divide(odds, total, out=out[1])
+    else:
+        odds = np.exp(scores - scores.max(axis=0))
+        np.divide(odds, odds.sum(axis=0), out=out)
 
 
-@kernel()
+def _normalise_logs(scores: Floats, out: Floats) -> None:
+    if len(scores) == 1:
+        above, below = np.maximum(scores[0], 0), np.minimum(scores[0], 0)
+        log_total = np.log(1 + np.exp(below - above))
+        np.subtract(-above, log_total, out=out[0])
+        np.subtract(below, log_total, out=out[1])
+    else:
+        scores -= scores.max(axis=0)
+        np.subtract(scores, np.log(np.exp(scores).sum(axis=0)), out=out)
+
+
 def _choose(scores: Floats, out: Ints) -> None:
-    for i in range(len(scores)):
-        out[i] = int(scores[i, 0] > 0) if scores.shape[1] == 1 else _best(scores, i)
-
-
-@kernel(inner=True)
-def _best(scores: Floats, i: int) -> int:
-    best = 0
-    for k in range(1, scores.shape[1]):
-        best = k if scores[i, k] > scores[i, best] else best
-    return best
+    if len(scores) <= 2:
+        out[:] = scores[-1] > (scores[0] if len(scores) == 2 else 0)
+    else:
+        scores.argmax(axis=0, out=out)

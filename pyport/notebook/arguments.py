@@ -30,16 +30,25 @@ def feature_matrix(table: Any, where: str, names: Sequence[str] | None = None) -
 
 
 def label_series(labels: Any, rows: int, where: str) -> pd.Series:
-    frame = columns.as_frame(labels, where)
-    if frame.shape != (rows, 1):
-        raise InputError(f"{where} must hold one label for each of {rows} rows, not {frame.shape}")
-    return frame.iloc[:, 0].rename(getattr(labels, "name", None) or "label")
+    if np.shape(labels) not in ((rows,), (rows, 1)):
+        raise InputError(
+            f"{where} must hold one label for each of {rows} rows, not {np.shape(labels)}"
+        )
+    return (
+        labels
+        if isinstance(labels, pd.Series)
+        else pd.Series(np.ravel(labels), name="label", copy=False)
+    )
 
 
 def in_class_0(labels: pd.Series, c0: Any, c1: Any, where: str) -> Bools:
     """Which labels are `c0`, given that all the others must be `c1`."""
     if c0 == c1:
         raise InputError(f"c0 and c1 are both {c0!r}: name the two classes")
+    if isinstance(labels.dtype, np.dtype) and labels.dtype.kind in "biuf":
+        values = labels.to_numpy()
+        if (is_c0 := values == c0).sum() + (values == c1).sum() == len(values):
+            return is_c0
     codes = columns.encode(labels, [c0, c1])
     if codes.min() < 0:
         row = int((codes < 0).argmax())

@@ -1,13 +1,14 @@
 """The notebook's stochastic gradient descent, which the SGD estimator runs too."""
 
 import math
+from typing import Any
 
 import numpy as np
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.compiled import kernel, prefetch
 from pyport.errors import InputError
-from pyport.notebook.linear import probability
+from pyport.notebook.linear import probability, scores, squash
 from pyport.rbase import RandomStream
 from pyport.rbase import long_double as ld
 from pyport.rbase.sampling import deal
@@ -42,8 +43,8 @@ class Descent:
         self.weights = rng.runif(X.shape[1] + 1)
         rows = len(X)
         order, spare = np.arange(rows), np.empty(rows, np.int64)
-        self._problem = X, targets, stop_targets, decay, epsilon, max_updates
-        self._shuffling = rng.state, rng.rejects, order, spare
+        problem = X, targets, stop_targets, decay, epsilon, max_updates
+        self._inputs: Any = self.weights, *problem, rng.state, rng.rejects, order, spare
         self._progress: _Progress = 0, rows, eta, 0, 0.0, False
 
     @property
@@ -57,9 +58,7 @@ class Descent:
     def run(self, pause_at: int = 2**63 - 1) -> None:
         """Go on to the end, or until `pause_at` updates are made."""
         while not self.finished and self.updates < pause_at:
-            self._progress = _descend(
-                self.weights, *self._problem, *self._shuffling, *self._progress[:-1], pause_at
-            )
+            self._progress = _descend(*self._inputs, self._progress, pause_at)
         if not math.isfinite(sum(self.weights.tolist())):
             raise InputError("the weights overflowed: lower the learning rate or scale the data")
 
@@ -77,13 +76,10 @@ def _descend(
     rejection: bool,
     order: Ints,
     spare: Ints,
-    updates: int,
-    position: int,
-    eta: float,
-    witness: int,
-    slack: float,
+    progress: _Progress,
     pause_at: int,
 ) -> _Progress:
+    updates, position, eta, witness, slack, _ = progress
     rows, features = X.shape
     work = 0
     while updates < pause_at and work < _WORK_PER_CALL:
@@ -101,13 +97,14 @@ def _descend(
                 prefetch(X, ahead * features + j)
 
         row = order[position]
-        sigmoid = probability(w, X, row)
+        score, witness_score = scores(w, X, row, witness)
+        sigmoid = squash(score)
         # No error is negative, so any one above epsilon settles the stop test: this row's, or
         # that of the witness, the row that settled it last.
         if (
             abs(sigmoid - stop_targets[row]) <= epsilon
             and slack <= 0
-            and abs(probability(w, X, witness) - stop_targets[witness]) <= epsilon
+            and abs(squash(witness_score) - stop_targets[witness]) <= epsilon
         ):
             cost, witness, slack = _survey(w, X, stop_targets, order, epsilon)
             work += rows * (features + 8)

@@ -63,24 +63,31 @@ def predicts_c0(w: Floats, X: Floats) -> Bools:
 
 
 @kernel(inner=True)
-def _score(w: Floats, X: Floats, row: int) -> float:
-    score = w[0]
-    for j in range(X.shape[1]):  # In order, as reference BLAS sums.
-        score += w[j + 1] * X[row, j]
-    return score
+def scores(w: Floats, X: Floats, row: int, other: int) -> tuple[float, float]:
+    """Two rows' scores. Each sum runs in order, as in reference BLAS, so the second is free."""
+    first = second = w[0]
+    for j in range(X.shape[1]):
+        first += w[j + 1] * X[row, j]
+        second += w[j + 1] * X[other, j]
+    return first, second
+
+
+@kernel(inner=True)
+def squash(score: float) -> float:
+    return 1.0 / (1.0 + math.exp(-score))
 
 
 @kernel(inner=True)
 def probability(w: Floats, X: Floats, row: int) -> float:
-    return 1.0 / (1.0 + math.exp(-_score(w, X, row)))
+    return squash(scores(w, X, row, row)[0])
 
 
 @kernel()
 def _fill_predictions(w: Floats, X: Floats, out: Bools) -> None:
     for row in range(len(X)):
-        score = _score(w, X, row)
+        score, _ = scores(w, X, row, row)
         # The sign settles it, except that the sigmoid of a tiny score rounds to 0.5.
-        out[row] = not (score > 0 if abs(score) > 1e-9 else probability(w, X, row) > 0.5)
+        out[row] = not (score > 0 if abs(score) > 1e-9 else squash(score) > 0.5)
 
 
 @kernel()

@@ -63,7 +63,10 @@ class Report:
     r_version: str
     stages: list[Stage] = field(default_factory=list)
     first_difference: Difference | None = None  # The first beyond rounding.
-    singular_sizes: list[int] = field(default_factory=list)  # Where that explains a difference.
+    differing_sizes: list[int] = field(default_factory=list)
+    singular_sizes: list[int] = field(
+        default_factory=list
+    )  # Those that a singular matrix explains.
     remarks: list[str] = field(default_factory=list)  # On how the data were read.
 
     @property

@@ -59,7 +59,7 @@ class SideBySide:
             names = features if texts is None else columns.find_columns(texts, features, name)
             for j, feature in enumerate(names):
                 cells = part.unscaled[:, j] if texts is None else texts[feature].to_numpy(object)
-                read = self._R("type.convert(cells, as.is = TRUE)", cells=cells)
+                read = self._R("if (is.numeric(x)) x else type.convert(x, as.is = TRUE)", x=cells)
                 place = partial(_cell, f"{name} column {feature!r}")
                 self.report.compare("reading", read, part.unscaled[:, j], place)
                 self.report.compare("scaling", scaled[:, j], part.scaled[:, j], place)

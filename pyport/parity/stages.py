@@ -10,7 +10,7 @@ from pyport.notebook import Step
 from pyport.parity.report import Report
 from pyport.parity.tolerance import ROUNDING
 
-_GAUSSIAN_RESULTS = ("densities", "bayesian_c0", "bayesian_error")
+_GAUSSIAN_RESULTS = {"densities", "bayesian_c0", "bayesian_error"}
 
 
 def compare_step(
@@ -80,12 +80,10 @@ def compare_step(
             theirs = np.nan_to_num(theirs, nan=-(2**31))
         if not report.compare(stage, theirs, ours, place):
             differing.add(key)
-    if (
-        "covariance" not in differing
-        and differing & {*_GAUSSIAN_RESULTS}
-        and _amplifies_rounding(step)
-    ):
-        report.singular_sizes.append(step.size)
+    if differing:
+        report.differing_sizes.append(step.size)
+        if differing <= _GAUSSIAN_RESULTS and _amplifies_rounding(step):
+            report.singular_sizes.append(step.size)
 
 
 def weight_name(j: int, features: list[str]) -> str:

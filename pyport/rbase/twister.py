@@ -25,13 +25,20 @@ def seeded_state(seed: int) -> State:
     return state
 
 
+@kernel(inner=True)
+def _mixed(word: int, following: int, middle: int) -> int:
+    joined = (word & 0x80000000) | (following & 0x7FFFFFFF)
+    return middle ^ (joined >> 1) ^ (-(joined & 1) & 0x9908B0DF)
+
+
 @kernel()
 def _twist(state: State) -> None:
-    for k in range(WORDS):
-        following = k + 1 if k + 1 < WORDS else 0
-        middle = k + _MIDDLE if k + _MIDDLE < WORDS else k + _MIDDLE - WORDS
-        joined = (state[1 + k] & 0x80000000) | (state[1 + following] & 0x7FFFFFFF)
-        state[1 + k] = state[1 + middle] ^ (joined >> 1) ^ ((joined & 1) * 0x9908B0DF)
+    # Split where an index wraps round, so that the loops vectorise.
+    for k in range(1, WORDS - _MIDDLE + 1):
+        state[k] = _mixed(state[k], state[k + 1], state[k + _MIDDLE])
+    for k in range(WORDS - _MIDDLE + 1, WORDS):
+        state[k] = _mixed(state[k], state[k + 1], state[k + _MIDDLE - WORDS])
+    state[WORDS] = _mixed(state[WORDS], state[1], state[_MIDDLE])
     state[0] = 0
 
 

@@ -1,5 +1,6 @@
 """A trained model: from a table of raw columns to labels."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pyport import columns
-from pyport.checks import Floats
+from pyport.checks import Floats, Ints
 from pyport.files import PathLike
 from pyport.learners.rules import Rule
 from pyport.study import model_file
 from pyport.study.encoding import Encoding
 from pyport.study.table import DATA, read_values
-from pyport.threads import for_each, row_blocks
+from pyport.threads import mapper, row_blocks
 
 
 @dataclass(frozen=True)
@@ -26,7 +27,8 @@ class Model:
 
     def predict(self, frame: Any) -> NDArray[Any]:
         """A label for each row. Columns are matched by name, and others are ignored."""
-        return self.labels(self.probabilities(self.values(frame)))
+        numeric = len(set(map(type, self.classes))) == 1 and not isinstance(self.classes[0], str)
+        return np.array(self.classes, None if numeric else object)[self.choices(self.values(frame))]
 
     def predict_proba(self, frame: Any) -> Floats:
         """Probabilities of shape (rows, classes), in the order of `classes`."""
@@ -37,23 +39,24 @@ class Model:
         model_file.write(path, **vars(self))
 
     def values(self, frame: Any) -> Floats:
+        """The columns that the model reads, as `choices` and `probabilities` take them."""
         return read_values(
             columns.as_frame(frame, DATA), self.encoding.features.columns, DATA, strict=True
         )
 
+    def choices(self, values: Floats) -> Ints:
+        return self._in_blocks(self.rule.choices, values)
+
     def probabilities(self, values: Floats) -> Floats:
-        rows = np.arange(values.shape[1])
-        out = np.empty((len(rows), len(self.classes)))
+        return self._in_blocks(self.rule.probabilities, values)
 
-        def fill(block: slice) -> None:  # Many categories make the encoded rows far wider.
-            out[block] = self.rule.probabilities(self.encoding.apply(values, rows[block]))
-
-        for_each(fill, row_blocks(len(rows), len(self.encoding.centres)))
-        return out
-
-    def labels(self, probabilities: Floats) -> NDArray[Any]:
-        numeric = len(set(map(type, self.classes))) == 1 and not isinstance(self.classes[0], str)
-        return np.array(self.classes, None if numeric else object)[probabilities.argmax(axis=1)]
+    def _in_blocks(self, method: Callable[[Floats], Any], values: Floats) -> NDArray[Any]:
+        """Many categories make the encoded rows far wider than the table."""
+        blocks = row_blocks(values.shape[1], len(self.encoding.centres))
+        with mapper(len(blocks)) as run:
+            return np.concatenate(
+                list(run(lambda rows: method(self.encoding.apply(values, rows)), blocks))
+            )
 
 
 def load_model(path: PathLike) -> Model:

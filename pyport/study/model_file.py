@@ -1,5 +1,6 @@
 """The model file: JSON of plain data, described in docs/model-file.md."""
 
+from dataclasses import fields
 from typing import Any, Literal
 
 import msgspec
@@ -13,7 +14,7 @@ from pyport.study.encoding import Encoding, Features
 from pyport.study.table import Column
 
 VERSION = 1
-_RULES = {"linear": Linear, "one-vs-rest": OneVsRest, "quadratic": Quadratic}
+_RULES: dict[str, Any] = {"linear": Linear, "one-vs-rest": OneVsRest, "quadratic": Quadratic}
 _Array = list[float | list[float | list[float]]]
 
 
@@ -47,7 +48,7 @@ def write(
 ) -> None:
     kind: Any = next(kind for kind, cls in _RULES.items() if type(rule) is cls)
     preprocessing = _Preprocessing(encoding.centres.tolist(), encoding.factors.tolist())
-    parameters = {key: array.tolist() for key, array in vars(rule).items()}
+    parameters = {field.name: getattr(rule, field.name).tolist() for field in fields(_RULES[kind])}
     file = _File(
         "pyport-model",
         VERSION,
@@ -68,7 +69,7 @@ def read(path: files.PathLike) -> dict[str, Any]:
     try:
         version = msgspec.json.decode(text, type=_Header).version
         if version == VERSION:
-            return _fields(msgspec.json.decode(text, type=_File))
+            return _contents(msgspec.json.decode(text, type=_File))
         if version < VERSION:
             raise ValueError(f"there is no format version {version}")
     except (msgspec.DecodeError, RecursionError, TypeError, ValueError) as error:
@@ -81,7 +82,7 @@ def read(path: files.PathLike) -> dict[str, Any]:
     )
 
 
-def _fields(file: _File) -> dict[str, Any]:
+def _contents(file: _File) -> dict[str, Any]:
     features = Features(file.columns)
     arrays = {key: np.array(values, np.float64) for key, values in file.parameters.items()}
     rule = _RULES[file.rule](**arrays)
@@ -103,7 +104,7 @@ def _fields(file: _File) -> dict[str, Any]:
         "offsets": (classes,),
     }
     for key, array in (arrays | {"centres": encoding.centres, "factors": encoding.factors}).items():
-        if array.shape != shapes[key]:
+        if array.shape != shapes[key] or not array.size:
             raise ValueError(f"{key} has shape {array.shape}, not {shapes[key]}")
     return {
         "name": file.model,

@@ -10,7 +10,8 @@ from pyport.checks import Floats, Ints
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
 from pyport.study import catalogue
-from pyport.study.encoding import Encoding, Features
+from pyport.study.encoding import Features
+from pyport.study.preprocessing import learn_encoding
 from pyport.study.splits import Splitter
 from pyport.study.table import Table
 from pyport.threads import single_threaded_blas
@@ -28,8 +29,8 @@ def score_repeat(
         for s, size in enumerate(sizes):
             training, held_out = splitter.split(size)
             rows = held_out if test is None else np.arange(len(test))
-            encoding = Encoding.learn(features, table.values, training)
-            X, new = encoding.apply(table.values, training), encoding.apply(target.values, rows)
+            encoding, X = learn_encoding(features, table.values, training)
+            new = encoding.apply(target.values, rows)
             codes, truth = table.codes[training], target.codes[rows]
             scored[s, rows] = True
             for m, (name, model) in enumerate(models.items()):

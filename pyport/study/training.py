@@ -18,6 +18,7 @@ from pyport.rbase import RandomStream
 from pyport.study import catalogue
 from pyport.study.encoding import Encoding, Features
 from pyport.study.model import Model
+from pyport.study.preprocessing import learn_encoding
 from pyport.study.splits import Splitter
 from pyport.study.table import Table, prepare
 
@@ -41,11 +42,9 @@ class Training:
 
     @cached_property
     def model(self) -> Model:
-        table, rows = self.table, np.arange(len(self.table))
-        encoding = Encoding.learn(Features(table.columns), table.values, rows)
-        fitted = catalogue.fit(
-            self.name, encoding.apply(table.values, rows), table.codes, self.seed
-        )
+        table = self.table
+        encoding, X = learn_encoding(Features(table.columns), table.values, slice(None))
+        fitted = catalogue.fit(self.name, X, table.codes, self.seed)
         return Model(self.name, table.label, table.classes, encoding, fitted.rule)
 
     def plot(self) -> "Figure":
@@ -76,10 +75,9 @@ def train(
     training, held_out = Splitter(table.codes, rng).split(
         len(table) - _holdout_rows(holdout, table)
     )
-    encoding = Encoding.learn(features, table.values, training)
-    seen, unseen = (
-        (encoding.apply(table.values, rows), table.codes[rows]) for rows in (training, held_out)
-    )
+    encoding, X = learn_encoding(features, table.values, training)
+    seen = X, table.codes[training]
+    unseen = encoding.apply(table.values, held_out), table.codes[held_out]
     rule, costs = catalogue.fit(model, *seen, seed, unseen if len(held_out) else None)
 
     accuracy = _accuracy(rule, *seen)

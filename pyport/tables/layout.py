@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from pyport import limits
 from pyport.columns import LIKE_NUMBER, MISSING_NUMBER, listing
 from pyport.errors import InputError
 from pyport.tables.source import Row, usual_width
@@ -17,19 +18,25 @@ class Layout:
     numeric: list[int]  # The columns whose first cells are mostly numbers.
     remarks: list[str]
 
+    def numerals(self) -> list[str]:
+        full = (row for row in self.body if len(row.cells) == len(self.names))
+        return [row.cells[j] for row in full for j in self.numeric]
+
 
 def find_layout(rows: list[Row]) -> Layout:
     if not rows:
         raise InputError("the file is empty")
     width = usual_width(rows)
+    limits.enforce(width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
     full = [row for row in rows if len(row.cells) == width]
-    lower = full[min(len(full) // 2, 10) :]  # Below any title.
+    lower = full[min(len(full) // 2, 10) :][:50]  # Below any title.
     numeric = [j for j in range(width) if _number_lead([row.cells[j] for row in lower]) > 0]
 
     at = _header_position(rows, width, numeric, max(row.filled for row in lower))
     top, below = rows[at], rows[at + 1 :]
     remarks = [f"skipped the text above line {top.line}"] if at else []
-    if _is_data(top, width, numeric) and not _names_are_numbers(top, below, numeric):
+    looks_like_data = _is_data(top, width, numeric) if numeric else _recurs(top, below)
+    if looks_like_data and not _names_are_numbers(top, below, numeric):
         remarks.append(f"found no header, so the columns are V1 to V{width}")
         return Layout([f"V{j + 1}" for j in range(width)], rows[at:], numeric, remarks)
     if not below:
@@ -49,6 +56,12 @@ def _number_lead(cells: list[str]) -> int:
 
 def _is_data(row: Row, width: int, numeric: list[int]) -> bool:
     return len(row.cells) == width and _number_lead([row.cells[j] for j in numeric]) > 0
+
+
+def _recurs(row: Row, below: list[Row]) -> bool:
+    """Whether each cell appears again in its column, as no name would."""
+    others = [other.cells for other in below if len(other.cells) == len(row.cells)]
+    return all(any(cells[j] == cell for cells in others) for j, cell in enumerate(row.cells))
 
 
 def _header_position(rows: list[Row], width: int, numeric: list[int], filled: int) -> int:

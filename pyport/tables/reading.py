@@ -3,23 +3,18 @@
 import csv
 import re
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
-from functools import partial, reduce
-from typing import Any
+from functools import partial
 
-import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
-import pyarrow.csv
 
-from pyport import limits
-from pyport.columns import MISSING_TEXT, as_frame, listing
+from pyport.columns import as_frame
 from pyport.errors import InputError
 from pyport.files import PathLike
-from pyport.tables.layout import Layout, find_layout
-from pyport.tables.numerals import decimal_mark, plain_numerals
-from pyport.tables.source import Source, is_filler, open_source, usual_width
+from pyport.tables.body import read_body, without_empty_rows
+from pyport.tables.cells import decimal_mark, number_texts, values
+from pyport.tables.layout import find_layout
+from pyport.tables.source import Source, open_source
 from pyport.text import counted
 
 _ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)*|\.\.\.1")  # Blank, or as pandas and readr rename it.
@@ -30,143 +25,53 @@ def read_table(path: PathLike) -> pd.DataFrame:
 
     Row names become the index. `attrs["remarks"]` lists what was skipped or assumed.
     """
-    return _read(path, _values)
+    return _read(path, as_text=False)
 
 
 def read_number_texts(path: PathLike) -> pd.DataFrame:
     """`read_table`, with each number left as its digits for another reader to convert."""
-    return _read(path, _numerals)
+    return _read(path, as_text=True)
 
 
-def _read(path: PathLike, convert: Any) -> pd.DataFrame:
+def _read(path: PathLike, *, as_text: bool) -> pd.DataFrame:
     try:
-        source = open_source(path)
-        layout, mark, every_row = _parse(source, path)
+        table, names, mark, remarks = _parse(open_source(path), path, as_text)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(f"{path}: not a table, or a quote is never closed ({error})") from None
-    table = _without_empty_rows(every_row)
-    with ThreadPoolExecutor(pa.cpu_count()) as pool:
-        columns = list(pool.map(partial(convert, mark=mark), table.columns))
-
-    remarks = [*source.remarks, *layout.remarks]
-    if len(table) < len(every_row):
-        remarks.append(f"skipped {counted(len(every_row) - len(table), 'empty row')}")
     named = [
-        (name, j) for j, name in enumerate(layout.names) if name or table[j].null_count < len(table)
+        (name, cells)
+        for name, cells in zip(names, table.columns, strict=True)
+        if name or cells.null_count < len(table)
     ]
+    convert = partial(number_texts if as_text else values, mark=mark)
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        columns = list(pool.map(convert, [cells for _, cells in named]))
+    names = [name or ("" if j == 0 else f"V{j + 1}") for j, (name, _) in enumerate(named)]
+
     index = None
-    while len(named) > 1 and _ROW_NAMES.fullmatch(named[0][0]):
-        index = pd.Index(columns[named.pop(0)[1]])
-    if index is not None:
-        remarks.append("left out the unnamed first column, as row names")
-    frame = pd.DataFrame({j: columns[j] for _, j in named}, copy=False)
-    frame.columns = [name or f"V{j + 1}" for name, j in named]
+    while len(names) > 1 and _ROW_NAMES.fullmatch(names[0]):
+        index, names, columns = pd.Index(columns[0]), names[1:], columns[1:]
+    frame = pd.DataFrame(dict(enumerate(columns)), copy=False)
+    frame.columns = names
     if index is not None:
         frame.index = index
+        remarks.append("left out the unnamed first column, as row names")
     frame.attrs["remarks"] = [f"{path}: {remark}" for remark in remarks]
     return as_frame(frame, str(path))
 
 
-def _parse(source: Source, path: PathLike) -> tuple[Layout, str, pa.Table]:
+def _parse(
+    source: Source, path: PathLike, as_text: bool
+) -> tuple[pa.Table, list[str], str, list[str]]:
+    """The cells, the column names, the decimal mark and the remarks."""
     try:
-        sample = source.sample()
-        width = usual_width(sample) if sample else 0
-        limits.enforce(width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
-        layout = find_layout(sample)
-        cells = [
-            row.cells[j] for row in layout.body if len(row.cells) == width for j in layout.numeric
-        ]
-        mark = decimal_mark(cells, source.separator)
-        return layout, mark, _texts(source, layout.body[0].offset, width)
+        layout = find_layout(source.sample)
+        mark = decimal_mark(layout.numerals(), source.separator)
+        numeric = layout.numeric if mark == "." and not as_text else []
+        every_row = read_body(source, layout.body[0].offset, len(layout.names), numeric)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
-
-
-def _texts(source: Source, offset: int, width: int) -> pa.Table:
-    """Every cell below the header as text, null where it is empty."""
-    ragged = []
-
-    def on_ragged(row: Any) -> str:
-        if is_filler(row.text):
-            return "skip"
-        ragged.append(row)
-        return "error"
-
-    names = [str(j) for j in range(width)]
-    quoted = source.text.find(b'"', offset) >= 0
-    try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(source.text)[offset:],
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
-            pyarrow.csv.ParseOptions(
-                delimiter=source.separator, newlines_in_values=quoted, invalid_row_handler=on_ragged
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
-    except pa.ArrowInvalid:
-        if not ragged:
-            raise
-        row = ragged[0]
-        found = re.search(rb"[\r\n]" + re.escape(row.text.encode()) + rb"(?![^\r\n])", source.text)
-        line = len(source.text[: found.start() + 1].splitlines()) + 1 if found else 1
-        raise InputError(
-            f"line {line} ({listing([row.text])}) has {row.actual_columns} cells, not {width}: "
-            "complete or remove it, and quote any cell that holds the separator"
-        ) from None
-    if quoted and source.text.count(b'"', offset) % 2:
-        _refuse_swallowed_rows(table)
-    return table
-
-
-def _refuse_swallowed_rows(table: pa.Table) -> None:
-    for column in table.columns:
-        row = pc.index(pc.match_substring_regex(column, r"[\r\n]."), True).as_py()
-        if row >= 0:
-            raise InputError(f"a quote opened in row {row + 1} is never closed: close it")
-
-
-def _without_empty_rows(table: pa.Table) -> pa.Table:
-    def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        return pc.fill_null(pc.utf8_is_space(column), True)
-
-    if not pc.any(blank(table[0])).as_py():
-        return table
-    return table.filter(pc.invert(reduce(pc.and_, map(blank, table.columns))))
-
-
-def _values(texts: pa.ChunkedArray, mark: str) -> Any:
-    values = _floats(texts, mark)
-    if values is None:
-        return _words(texts)
-    for part in (values[:100], values):
-        if not ((np.abs(part) <= 2**53) & (part == np.rint(part))).all():
-            return values
-    return values.astype(np.int64)
-
-
-def _floats(texts: pa.ChunkedArray, mark: str) -> Any:
-    if mark == ".":
-        with suppress(pa.ArrowInvalid):
-            pc.cast(texts[:100], pa.float64())  # A failing cast is slow: try a few cells first.
-            return _writable(pc.cast(texts, pa.float64()))
-    numerals = plain_numerals(texts, mark)
-    return None if numerals is None else _writable(pc.cast(numerals, pa.float64()))
-
-
-def _writable(numbers: pa.ChunkedArray) -> Any:
-    return np.require(numbers.to_numpy(), requirements="W")
-
-
-def _numerals(texts: pa.ChunkedArray, mark: str) -> pd.Series:
-    numerals = plain_numerals(texts, mark)
-    return _words(texts if numerals is None else numerals)
-
-
-def _words(texts: pa.ChunkedArray) -> pd.Series:
-    words = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(words, pa.array(MISSING_TEXT)), None, words).to_pandas()
+    table, remarks = without_empty_rows(every_row), [*source.remarks, *layout.remarks]
+    if len(table) < len(every_row):
+        remarks.append(f"skipped {counted(len(every_row) - len(table), 'empty row')}")
+    return table, layout.names, mark, remarks

@@ -7,6 +7,7 @@ import zipfile
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from pyport import files
@@ -36,6 +37,7 @@ class Source:
     separator: str
     remarks: list[str] = field(default_factory=list)
 
+    @cached_property
     def sample(self) -> list[Row]:
         """The first rows that hold anything."""
         starts = [0]
@@ -69,20 +71,27 @@ def open_source(path: files.PathLike) -> Source:
     if data.startswith(_SPREADSHEET_MARKS):
         return _first_sheet(data, path)
     text = files.read_utf8(path, data)
-    separator = max(_SEPARATORS, key=lambda separator: _fit(Source(text, separator)))
-    if _fit(Source(text, separator)) < 0.5 and separator == " ":
-        separator = "\t"  # One column, some of whose cells hold spaces.
-    if separator == " " or f'{separator} "'.encode() in text[:_SAMPLE_BYTES]:
-        # Arrow takes neither runs of spaces as one separator nor a space before a quote.
+    top = text[:_SAMPLE_BYTES]
+    candidates = [Source(text, separator) for separator in _SEPARATORS if separator.encode() in top]
+    source = max(candidates, key=_fit, default=None)
+    if source is None or _fit(source) <= (0.5 if source.separator == " " else 0):
+        return Source(text, "\t")  # A single column.
+    separator = source.separator
+    # Arrow takes no runs of spaces as one separator, no space before a quote, and no backslashes.
+    if (
+        separator == " "
+        or f'{separator} "'.encode() in top
+        or (separator == "\t" and b'\\"' in text)
+    ):
         written = ";" if separator == " " else separator
         return Source(_joined(_split(_lines(text), separator), written), written)
-    return Source(text, separator)
+    return source
 
 
 def _fit(source: Source) -> float:
     """The share of rows that this separator cuts into the same number of columns."""
     try:
-        rows = source.sample()
+        rows = source.sample
     except csv.Error:
         return 0
     width = usual_width(rows) if rows else 0
@@ -94,8 +103,10 @@ def _lines(text: bytes) -> Iterator[str]:
 
 
 def _split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    if separator == " ":  # R's write.table escapes a quote with a backslash.
-        lines = (re.sub(r'\\"(?! |$)|\\"(?=")', '""', line.strip()) for line in lines)
+    if separator == " ":
+        lines = map(str.strip, lines)
+    if separator in " \t":  # R's write.table escapes a quote with a backslash.
+        lines = (re.sub(r'\\"(?![\t\r\n]|$)', '""', line) for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
@@ -113,7 +124,9 @@ def _first_sheet(data: bytes, path: files.PathLike) -> Source:
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
             files.check_size(sum(part.file_size for part in parts), f"{path}, unpacked")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = map(book.get_sheet_by_name, book.sheet_names)
+        sheets = (
+            book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
+        )
         sheet = next((sheet for sheet in sheets if sheet.height), None)
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a readable spreadsheet ({error}): save it again") from None

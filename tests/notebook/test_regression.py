@@ -1,0 +1,86 @@
+import numpy as np
+import pytest
+import statsmodels.api as sm
+
+from pyport import notebook
+from pyport.errors import InputError
+from pyport.parity.tolerance import SAME_FORMULA
+from pyport.rbase import RandomStream
+from tests.support import assert_close, assert_same, blobs, peak_bytes
+
+
+def fit(X, y, tau_max, rng=None, epsilon=0.01, eta=0.01):
+    return notebook.logistic(X, y, len(y), 1, epsilon, eta, tau_max, rng=rng or RandomStream(1))
+
+
+@pytest.mark.parametrize("rows", [1, 9, 10, 37, 999, 1200])
+@pytest.mark.parametrize("tau_max", [1, 2, 1000])
+def test_weights_and_stream_equal_r(R, reference, rows, tau_max):
+    (X, y), rng = blobs(1200, 3), RandomStream(4)
+    R("seeded_state(4, 'rejection')")
+    r = reference(
+        "logistic(X, y, rows, 1, 0.01, 0.01, tau_max)", X=X, y=y, rows=rows, tau_max=tau_max
+    )
+    assert_same(notebook.logistic(X, y, rows, 1, 0.01, 0.01, tau_max, rng=rng), r)
+    assert rng.random_seed.tolist() == R(".Random.seed").tolist()
+
+
+@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("epsilon", [0.02, 0.3, 2])
+def test_stops_early_where_r_does(R, reference, seed, epsilon):
+    """Here the errors are each below epsilon long before their sum is."""
+    X, y = blobs(60, 4, seed, gap=5)
+    X, rng = X - 2.5, RandomStream(seed)
+    R("seeded_state(seed, 'rejection')", seed=seed)
+    r = reference("logistic(X, y, 60, 1, epsilon, 0.3, 3000)", X=X, y=y, epsilon=epsilon)
+    assert_same(fit(X, y, 3000, rng, epsilon, eta=0.3), r)
+    assert rng.random_seed.tolist() == R(".Random.seed").tolist()
+
+
+def test_a_cost_equal_to_epsilon_stops():
+    X, y = blobs(1, 2)
+    start = fit(X, y, 1)
+    assert fit(X, y, 50, epsilon=notebook.cost(start, X, 1 - y, 1)).tolist() == start.tolist()
+
+
+def test_each_update_follows_the_score_of_statsmodels():
+    X, y = blobs(7, 3)
+    logit = sm.Logit(1 - y, sm.add_constant(X))  # The weights model the class that is not c0.
+    rng, order, visited = RandomStream(1), np.arange(7), []
+    rng.runif(4)
+    for _ in range(5):
+        order = rng.sample(order)
+        visited += order.tolist()
+    for update, row in enumerate(visited):
+        before, after = fit(X, y, update + 1), fit(X, y, update + 2)
+        gradient = (after - before) / (0.01 * 0.999**update)
+        assert_close(gradient, logit.score_obs(before)[row], SAME_FORMULA)
+
+
+def test_the_sigmoid_gives_the_log_likelihood_of_statsmodels():
+    X, y = blobs(200, 3)
+    w = fit(X, y, 1000)
+    p = notebook.sigmoid(w, X)
+    expected = sm.Logit(1 - y, sm.add_constant(X)).loglike(w)
+    assert_close(np.log(np.where(y == 1, 1 - p, p)).sum(), expected, SAME_FORMULA)
+
+
+def test_memory_does_not_grow_with_tau_max():
+    X, y = blobs(50, 2)
+    assert peak_bytes(lambda: fit(X, y, 3_000_000)) < 2 * peak_bytes(lambda: fit(X, y, 10))
+
+
+@pytest.mark.parametrize(
+    ("labels", "settings", "message"),
+    [
+        ([2, 3, 2], (3, 1, 0.01, 0.01, 9), "is 3, but the two classes"),
+        ([1, 0, 1], (4, 1, 0.01, 0.01, 9), "train_len must be a whole number from 1 to 3"),
+        ([1, 0, 1], (3, 1, 0.01, 0.01, 0), "tau_max must be"),
+        ([1, 0, 1], (3, 1, 0.01, np.nan, 9), "eta must be"),
+        ([1, 0, 1], (3, 1, 0.01, 1e307, 9), "overflowed"),
+        ([1, 0], (3, 1, 0.01, 0.01, 9), "one label for each of 3 rows"),
+    ],
+)
+def test_bad_arguments(labels, settings, message):
+    with pytest.raises(InputError, match=message):
+        notebook.logistic([100, 200, 400], labels, *settings, rng=RandomStream(1))

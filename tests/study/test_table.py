@@ -1,0 +1,62 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from pyport import limits
+from pyport.errors import InputError
+from pyport.study.table import prepare, prepare_test
+from tests.support import table
+
+FRAME = table(30, 2, labels=("no", "yes"))
+
+
+def test_every_decision_is_counted():
+    frame = FRAME.assign(id=range(30), site=list("abc") * 10, same=1, empty=np.nan)
+    frame.loc[:1, "x1"], frame.loc[2, "site"], frame.loc[5:7, "y"] = np.nan, None, None
+    prepared = prepare(frame, "Y")
+    assert [column.name for column in prepared.columns] == ["x1", "x2", "site"]
+    assert prepared.remarks == [
+        "Left out 'id': its values are unique, so it identifies rows.",
+        "Left out 3 unlabelled rows of the data.",
+        "Column 'site' has 3 categories: 'a', 'b', 'c'.",
+        "Left out 'same', 'empty': empty, or the same in every row.",
+        "Imputed 3 missing values in the data from the training rows.",
+    ]
+
+
+def test_drop_categorical_and_classes():
+    frame = table(30, 2, labels=(0, 1, 2)).assign(hour=[1, 2] * 15)
+    prepared = prepare(frame, "y", drop=["X1"], categorical="hour", classes=["2", "0"])
+    assert [(c.name, c.categories) for c in prepared.columns] == [("x2", None), ("hour", [1, 2])]
+    assert (prepared.classes, len(prepared)) == ([0, 2], 20)
+
+
+@pytest.mark.parametrize(
+    ("frame", "options", "message"),
+    [
+        (FRAME.assign(x1=[*map(str, range(29)), "3o"]), {}, "'x1', row 30 of the data holds '3o'"),
+        (FRAME.assign(y="a"), {}, "needs two classes"),
+        (FRAME, {"label": "x1"}, "30 values, and few of them repeat"),
+        (FRAME, {"classes": ["no", "maybe"]}, "no class 'maybe'"),
+        (FRAME, {"drop": ["x3"]}, "no column 'x3'"),
+        (FRAME, {"drop": ["x1", "x2"]}, "no feature that varies"),
+        (
+            table(2002, 1).assign(z=[f"c{i // 2}" for i in range(2002)]),
+            {"label": "y"},
+            "1,001 categories",
+        ),
+        (table(4, limits.FEATURES + 1), {}, "5,001 features"),
+        (pd.DataFrame({"x": 1, "y": np.arange(404) // 4}), {}, "101 different values"),
+    ],
+)
+def test_refusals(frame, options, message):
+    with pytest.raises(InputError, match=message):
+        prepare(frame, **options)
+
+
+def test_a_test_table_follows_the_training_table():
+    like = prepare(FRAME.assign(site=["a", "b"] * 15), "y")
+    test = prepare_test(FRAME.assign(site=["B", "c"] * 15).iloc[:, ::-1], like)
+    np.testing.assert_array_equal(test.values[:, :2], [*like.values[:2, :2], [1, np.nan]])
+    with pytest.raises(InputError, match="the label 'maybe', which training never saw"):
+        prepare_test(FRAME.assign(site="a", y="maybe"), like)

@@ -1,0 +1,71 @@
+"""Data and assertions that the tests share."""
+
+import os
+import tracemalloc
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from pyport.parity.report import gaps
+from pyport.parity.tolerance import EXACT_PLATFORM, ROUNDING
+
+ROOT = Path(__file__).parents[1]
+R_BUILD = os.environ.get("PYPORT_R_BUILD", "reference")
+EXACT = EXACT_PLATFORM and R_BUILD == "reference"
+
+
+def assert_same(port, r, exact=EXACT):
+    """Equal to the bit where that is promised, and elsewhere within the one tolerance."""
+    port, r = np.asarray(port, float), np.asarray(r, float)
+    assert port.size == r.size
+    if exact:
+        np.testing.assert_array_equal(port, r.reshape(port.shape))
+    else:
+        assert gaps(r.reshape(port.shape), port)[1].max(initial=0) <= ROUNDING
+
+
+def assert_parity(report, exact=EXACT):
+    for stage in report.stages:
+        assert stage.values > 0
+        if stage.name == "reading":
+            assert stage.ulps <= 1 if exact else stage.verdict != "different", str(stage.first)
+        elif exact:
+            assert stage.verdict == "identical", str(stage.first)
+        elif stage.name == "scaling":
+            assert stage.verdict != "different", str(stage.first)
+    assert report.differing_sizes == report.singular_sizes, str(report.first_difference)
+
+
+def assert_close(actual, expected, tolerance):
+    np.testing.assert_allclose(actual, expected, rtol=0, atol=tolerance)
+
+
+def blobs(rows, features, seed=0, gap=1.0, classes=2):
+    """Gaussian classes 0, 1, ... that take turns, `gap` apart in every feature."""
+    y = np.arange(rows) % classes
+    return np.random.default_rng(seed).normal(size=(rows, features)) + gap * y[:, None], y
+
+
+def table(rows, features, seed=0, gap=1.0, labels=(-1, 1)):
+    X, y = blobs(rows, features, seed, gap, len(labels))
+    names = [f"x{j + 1}" for j in range(features)]
+    return pd.DataFrame(X, columns=names).assign(y=np.array(labels)[y])
+
+
+def train_and_test(rows, features, **options):
+    return table(rows, features, 0, **options), table(40, features, 1, **options)
+
+
+def xy(frame):
+    return frame.iloc[:, :-1].to_numpy(float), frame.iloc[:, -1].to_numpy()
+
+
+def peak_bytes(work):
+    work()  # Compiling allocates too.
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
