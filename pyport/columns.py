@@ -17,10 +17,15 @@ Level = bool | int | float | str
 MISSING, UNKNOWN = -1, -2  # The codes of an empty cell, and of a value that is no known level.
 MISSING_TEXT = ("", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?")
 MISSING_NUMBER = (*MISSING_TEXT, "na", "Na", "NAN", "-", ".")
-LIKE_NUMBER = (
-    r"[+-]?[$€£]?(?:[0-9][0-9.,]*|[.,][0-9]+)(?:[eE][+-]?[0-9]+)? ?[%€]?|[+-]?(?i:inf|infinity)"
-)
+GROUPING = " '\u00a0\u202f\u2019"  # Spaces and apostrophes, which only ever mark thousands.
 
+
+def numeral(digits: str) -> str:
+    """A pattern for a number with these digits, and any sign, exponent, currency or per cent."""
+    return f"[+\u2212-]?(?:[$€£]?(?:{digits})(?:[eE][+-]?[0-9]+)?[ \u00a0]?[%€]?|(?i:inf|infinity))"
+
+
+LIKE_NUMBER = numeral(f"[0-9](?:[0-9.,]|[{GROUPING}][0-9]{{3}})*|[.,][0-9]+")
 _LIKE_ID = re.compile(
     r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|idx|row[\W_]?(names?|num|number|no|id)?)$)|[a-z]I[dD]$"
 )
@@ -104,7 +109,8 @@ def holds_numbers(column: pd.Series) -> bool:
     counts = np.bincount(codes[codes >= 0], minlength=len(texts))
     odd = counts[~numeric & (counts > 0)]
     rare = odd.sum() <= max(2, counts.sum() / 100) or len(odd) < len(texts) / 10
-    return bool(counts[numeric].sum() > odd.sum() and rare)
+    measured = texts[numeric].str.contains(r"[.,][0-9]").sum() > len(texts) / 3
+    return bool(counts[numeric].sum() > odd.sum() and (rare or measured))
 
 
 def numbers(column: pd.Series, where: str) -> Floats:

@@ -25,6 +25,7 @@ def test_levels_and_codes(cells, levels, codes):
         ([*map(str, range(50)), "5o"], True),
         (["0", "1"] * 50 + ["l"], True),
         ([*map(str, range(50)), *["<1"] * 10], True),
+        ([*(f"{i}.5" for i in range(30)), *(f"({i}.5)" for i in range(20))], True),
         (["0", "1", "2", "3+"] * 20, False),
         ([*map(str, range(50)), *(f"PC {i}" for i in range(20))], False),
     ],

@@ -1,7 +1,7 @@
 """The notebook's stochastic gradient descent, which the SGD estimator runs too."""
 
 import math
-from typing import Any
+from functools import partial
 
 import numpy as np
 
@@ -44,7 +44,9 @@ class Descent:
         rows = len(X)
         order, spare = np.arange(rows), np.empty(rows, np.int64)
         problem = X, targets, stop_targets, decay, epsilon, max_updates
-        self._inputs: Any = self.weights, *problem, rng.state, rng.rejects, order, spare
+        self._advance = partial(
+            _descend, self.weights, *problem, rng.state, rng.rejects, order, spare
+        )
         self._progress: _Progress = 0, rows, eta, 0, 0.0, False
 
     @property
@@ -58,7 +60,7 @@ class Descent:
     def run(self, pause_at: int = 2**63 - 1) -> None:
         """Go on to the end, or until `pause_at` updates are made."""
         while not self.finished and self.updates < pause_at:
-            self._progress = _descend(*self._inputs, self._progress, pause_at)
+            self._progress = self._advance(self._progress, pause_at)
         if not math.isfinite(sum(self.weights.tolist())):
             raise InputError("the weights overflowed: lower the learning rate or scale the data")
 

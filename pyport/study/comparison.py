@@ -90,9 +90,11 @@ def compare(
 
 
 def _in_canonical_order(table: Table) -> Table:
-    """So that the same rows give the same result, however the file was sorted."""
-    digests = pd.util.hash_pandas_object(pd.DataFrame(table.values.T, copy=False), index=False)
-    order = np.lexsort([table.codes, digests.to_numpy()])
+    """So that the same rows give the same splits, however the rows and columns were sorted."""
+    digests = np.zeros(len(table), np.uint64)
+    for column in sorted(map(pd.util.hash_array, table.values), key=np.sum):
+        digests = digests * np.uint64(1_000_003) + column
+    order = np.argsort(digests + table.codes.astype(np.uint64))
     return replace(table, values=table.values.take(order, axis=1), codes=table.codes[order])
 
 

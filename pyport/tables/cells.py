@@ -9,16 +9,15 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyport.columns import MISSING_NUMBER, MISSING_TEXT
+from pyport.columns import GROUPING, MISSING_NUMBER, MISSING_TEXT, numeral
 from pyport.errors import InputError
 
-_THOUSANDS = {".": ",", ",": "."}
+_THOUSANDS = {".": "," + GROUPING, ",": "." + GROUPING}
 
 
 def _pattern(mark: str) -> str:
     whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{_THOUSANDS[mark]}][0-9]{{3}})+"
-    digits = rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+"
-    return rf"^[+-]?(?:[$€£]?(?:{digits})(?:[eE][+-]?[0-9]+)? ?[%€]?|(?i:inf|infinity))$"
+    return "^(?:" + numeral(rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+") + ")$"
 
 
 def decimal_mark(cells: list[str], separator: str) -> str:
@@ -77,5 +76,5 @@ def _plain_numerals(texts: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None
         cells = pc.if_else(pc.is_in(cells, pa.array(MISSING_NUMBER)), None, cells)
         if not pc.all(pc.match_substring_regex(cells, _pattern(mark)), min_count=0).as_py():
             return None
-    cells = pc.replace_substring_regex(cells, f"[{_THOUSANDS[mark]}$€£% ]", "")
-    return pc.replace_substring(cells, mark, ".")
+    cells = pc.replace_substring_regex(cells, f"[{_THOUSANDS[mark]}$€£%]", "")
+    return pc.replace_substring(pc.replace_substring(cells, "\u2212", "-"), mark, ".")

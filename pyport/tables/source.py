@@ -124,14 +124,17 @@ def _first_sheet(data: bytes, path: files.PathLike) -> Source:
             parts = zipfile.ZipFile(io.BytesIO(data)).infolist()
             files.check_size(sum(part.file_size for part in parts), f"{path}, unpacked")
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheets = (
+        sheets = [
             book.get_sheet_by_name(name, load_merged_cells=False) for name in book.sheet_names
-        )
-        sheet = next((sheet for sheet in sheets if sheet.height), None)
+        ]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(f"{path} is not a readable spreadsheet ({error}): save it again") from None
-    if sheet is None:
+    most = max((sheet.height * sheet.width for sheet in sheets), default=0)
+    if not most:
         return Source(b"", ",")
+    sheet = next(
+        sheet for sheet in sheets if sheet.height * sheet.width >= most / 10
+    )  # Not a cover.
     rows = (
         [int(cell) if isinstance(cell, float) and cell.is_integer() else cell for cell in row]
         for row in sheet.iter_rows()

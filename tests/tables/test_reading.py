@@ -41,6 +41,7 @@ SAVED = {
     "trailing separators": TEXT.replace("\n", ",\n"),
     "trailing separators below the header": LINES[0] + "\n" + ",\n".join(LINES[1:]) + ",\n",
     "thousands": TEXT.replace("100000.0", '"100,000.0"'),
+    "spaced thousands, a true minus": TEXT.replace("100000.0", "100 000").replace("-2", "\u22122"),
     "other missing marks": TEXT.replace("\n,5", "\nn/a,5").replace(",,", ",?,"),
 }
 
@@ -100,6 +101,7 @@ def test_three_rows_are_enough_to_tell(tmp_path, text):
 
 def test_a_spreadsheet_with_a_title_and_a_second_sheet(tmp_path):
     with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
+        book.book.create_sheet("cover")["A1"] = "Exported in May"
         CLEAN.to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
         book.sheets["data"]["A1"] = "Survey"
         CLEAN[:1].to_excel(book, sheet_name="notes")
