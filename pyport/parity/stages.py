@@ -4,13 +4,14 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from pyport.errors import RError
 from pyport.notebook import Step
 from pyport.parity.report import Report
 from pyport.parity.tolerance import ROUNDING
 
-_GAUSSIAN_RESULTS = {"densities", "bayesian_c0", "bayesian_error"}
+GAUSSIAN_RESULTS = {"densities", "bayesian_c0", "bayesian_error"}
 
 
 def compare_step(
@@ -82,7 +83,7 @@ def compare_step(
             differing.add(key)
     if differing:
         report.differing_sizes.append(step.size)
-        if differing <= _GAUSSIAN_RESULTS and _amplifies_rounding(step):
+        if differing <= GAUSSIAN_RESULTS and is_near_singular(model.covariance):
             report.singular_sizes.append(step.size)
 
 
@@ -90,7 +91,7 @@ def weight_name(j: int, features: list[str]) -> str:
     return f"weight of {features[j - 1]!r}" if j else "intercept"
 
 
-def _amplifies_rounding(step: Step) -> bool:
-    """Whether the covariance is so near singular that one rounding error can pass the tolerance."""
-    model = step.gaussians
-    return bool(model.clearance <= 0 or np.linalg.cond(model.covariance) * 2.0**-52 > ROUNDING)
+def is_near_singular(covariance: ArrayLike) -> bool:
+    """Whether one rounding error in factoring it can grow past the tolerance."""
+    matrix = np.asarray(covariance)
+    return not (np.isfinite(matrix).all() and np.linalg.cond(matrix) * 2.0**-52 <= ROUNDING)

@@ -6,7 +6,7 @@ import pytest
 from pyport import notebook
 from pyport.errors import InputError
 from pyport.notebook.gaussian import Classes
-from tests.support import assert_same, blobs, table
+from tests.support import R_BUILD, assert_same, blobs, table
 
 SQUARE = np.array([[0, 0], [2, 0], [0, 2], [2, 2]], float)
 LINE = np.array([[0, 0], [1, 1], [2, 2]], float)
@@ -32,6 +32,8 @@ def test_breaks_down_as_r_does(reference, case):
     X, y, test, error = BREAKDOWNS[case]
     truth = np.ones(len(test))
     assert_same(notebook.bayesian(X, y, test, truth, 1, 0), error)
+    if R_BUILD == "openblas" and case.startswith("no usable covariance"):
+        error = math.nan  # Unlike the reference LAPACK, OpenBLAS factors NA without complaint.
     assert_same(
         error, reference("bayesian(X, y, test, truth, 1, 0)", X=X, y=y, test=test, truth=truth)
     )

@@ -29,6 +29,12 @@ def test_missing_and_constant_columns_equal_r(R):
     assert_same(rbase.var(X), R("var(X)", X=X))
 
 
+def test_var_corrects_a_mean_whose_sum_has_drifted(R):
+    X = np.full((1_000_000, 1), 0.1)
+    assert_same(rbase.col_means(X), R("colMeans(X)", X=X))
+    assert rbase.var(X).tolist() == R("var(X)", X=X).tolist() == [[0]]
+
+
 def test_no_rows_give_nan():
     assert np.isnan(rbase.col_means(np.empty((0, 2)))).all()
     assert np.isnan(rbase.var(np.empty((0, 2)))).all()
