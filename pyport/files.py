@@ -1,14 +1,19 @@
 """Reading and writing whole files, so that a failure loses nothing and names its cause."""
 
+import math
 import os
 import secrets
 import shutil
 from pathlib import Path
 
+from charset_normalizer import from_bytes
+
 from pyport import limits
 from pyport.errors import InputError
 
 PathLike = str | os.PathLike[str]
+
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 
 
 def read_bytes(path: PathLike) -> bytes:
@@ -27,17 +32,15 @@ def check_size(size: int, path: PathLike) -> None:
     limits.enforce(size, limits.FILE_BYTES, f"bytes are in {path}", "split or sample the file")
 
 
-def read_utf8(path: PathLike, data: bytes | None = None) -> bytes:
-    """The text of a file in UTF-8, with no byte-order mark."""
-    from charset_normalizer import from_bytes
-
-    data = read_bytes(path) if data is None else data
-    if data.isascii() and b"\0" not in data:
-        return data
-    text = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if text is None or "\0" in str(text):
+def as_utf8(data: bytes, path: PathLike) -> bytes:
+    """A file's text in UTF-8, with no byte-order mark."""
+    # The first encoding that fits wins. The library's own ranking takes a UTF-8 ° for Windows text.
+    fits = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
+    text = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
+    utf8 = text and (data if text.encoding == "utf_8" and not text.bom else str(text).encode())
+    if utf8 is None or b"\0" in utf8:
         raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    return str(text).encode()
+    return utf8
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

@@ -3,7 +3,7 @@ import os
 import pytest
 
 from pyport.errors import InputError
-from pyport.files import write_atomically
+from pyport.files import as_utf8, write_atomically
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -27,3 +27,11 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
         b"new",
         0o600,
     )
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize(
+    "text", ["°C,y\n1.5,2\n", "£,y\n1.5,2\n", "a,y\n" + "1,x\n" * 9000 + "2,½"], ids=len
+)
+def test_text_with_a_lone_symbol_is_decoded_rightly(text, encoding):
+    assert as_utf8(text.encode(encoding), "a.csv").decode() == text

@@ -5,7 +5,7 @@ from pathlib import Path
 import msgspec
 
 from pyport.errors import InputError
-from pyport.files import PathLike, read_utf8
+from pyport.files import PathLike, as_utf8, read_bytes
 
 
 class _Cell(msgspec.Struct):
@@ -19,7 +19,7 @@ class _Notebook(msgspec.Struct):
 
 def read_code(path: PathLike) -> list[str]:
     """The lines of an .R file, or of the code cells of an .ipynb file."""
-    text = read_utf8(path)
+    text = as_utf8(read_bytes(path), path)
     if Path(path).suffix.lower() != ".ipynb":
         return text.decode().splitlines() or [""]
     try:

@@ -65,7 +65,7 @@ def write(
 
 def read(path: files.PathLike) -> dict[str, Any]:
     """The fields of the `Model` in a file."""
-    text = files.read_utf8(path)
+    text = files.as_utf8(files.read_bytes(path), path)
     try:
         version = msgspec.json.decode(text, type=_Header).version
         if version == VERSION:

@@ -70,7 +70,7 @@ def open_source(path: files.PathLike) -> Source:
     data = files.read_bytes(path)
     if data.startswith(_SPREADSHEET_MARKS):
         return _first_sheet(data, path)
-    text = files.read_utf8(path, data)
+    text = files.as_utf8(data, path)
     top = text[:_SAMPLE_BYTES]
     candidates = [Source(text, separator) for separator in _SEPARATORS if separator.encode() in top]
     source = max(candidates, key=_fit, default=None)
