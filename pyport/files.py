@@ -37,10 +37,11 @@ def as_utf8(data: bytes, path: PathLike) -> bytes:
     # The first encoding that fits wins. The library's own ranking takes a UTF-8 ° for Windows text.
     fits = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
     text = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
-    utf8 = text and (data if text.encoding == "utf_8" and not text.bom else str(text).encode())
-    if utf8 is None or b"\0" in utf8:
-        raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
-    return utf8
+    if text is not None:
+        utf8 = data if text.encoding == "utf_8" and not text.bom else str(text).encode()
+        if b"\0" not in utf8:
+            return utf8
+    raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

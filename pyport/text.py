@@ -1,6 +1,8 @@
 """Showing users' text so that it stays text."""
 
 import re
+from collections.abc import Iterable
+from typing import Any
 
 
 def printable(text: object) -> str:
@@ -11,3 +13,9 @@ def printable(text: object) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def listing(values: Iterable[Any], most: int = 8) -> str:
+    shown = [repr(value[:40] if isinstance(value, str) else value) for value in values]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more

@@ -16,7 +16,7 @@ _pool_in_use = Lock()
 
 def row_blocks(rows: int, columns: int, cells: int = BLOCK_CELLS) -> list[slice]:
     """Blocks that depend on the shape alone, so that no result depends on the core count."""
-    step = max(cells // max(columns, 1), 1024)
+    step = max(cells // max(columns, 1), 1000) | 8  # A stride of 2^k rows would thrash the cache.
     return [slice(start, start + step) for start in range(0, rows, step)]
 
 

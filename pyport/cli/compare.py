@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyport import defaults
-from pyport.cli import options, output
+from pyport.cli import inputs, options, output, terminal
 
 if TYPE_CHECKING:
     from pyport.study.comparison import Comparison
@@ -39,23 +39,23 @@ def compare(
     """
     if not (csv or plot):
         plot = Path("learning_curves.png")
-    data = options.data_or_example(data)
+    data = inputs.data_or_example(data)
     output.check_outputs([data, test], csv, plot=plot)
 
     from pyport.study import comparison
 
-    result = comparison.compare(output.read(data), test=test and output.read(test), **settings)
-    output.remark(*result.remarks)
+    result = comparison.compare(inputs.read(data), test=test and inputs.read(test), **settings)
+    terminal.remark(*result.remarks)
     if plot:
         output.write_figure(plot, result.plot())
     if csv:
         output.write_csv(csv, result.curve)
     if csv == output.STDOUT:
-        output.remark(result.verdict)
+        terminal.remark(result.verdict)
     else:
         scored = f"on {test}" if test else "on held-out rows"
         heading = f"Mean error {scored}, over {settings['repeats']} splits:"
-        output.say(result.table.summary(), "", heading, *_tables(result), "", result.verdict)
+        terminal.say(result.table.summary(), "", heading, *_tables(result), "", result.verdict)
 
 
 def _tables(result: "Comparison") -> list[str]:
@@ -68,7 +68,7 @@ def _tables(result: "Comparison") -> list[str]:
         [r.model, f"{r.error:.3f}", f"{r.low:.3f} to {r.high:.3f}"] for r in judged.itertuples()
     ]
     return [
-        *output.table([["rows", *curve["model"].unique()], *by_size]),
+        *terminal.table([["rows", *curve["model"].unique()], *by_size]),
         "",
-        *output.table([[f"at {result.verdict.size:,} rows", "error", "95% interval"], *by_model]),
+        *terminal.table([[f"at {result.verdict.size:,} rows", "error", "95% interval"], *by_model]),
     ]

@@ -1,12 +1,15 @@
 """pyport notebook"""
 
 import math
+import signal
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyport.cli import options, output
+from pyport.cli import inputs, options, output, terminal
 from pyport.text import counted
 
 if TYPE_CHECKING:
@@ -24,7 +27,7 @@ def notebook(files: tuple[Path, ...], csv: Path | None, plot: Path | None, **set
 
     Without --csv or --plot, the figure goes to error_curve.png.
     """
-    train, test = options.train_and_test(files)
+    train, test = inputs.train_and_test(files)
     if not (csv or plot):
         plot = Path("error_curve.png")
     output.check_outputs([train, test], csv, plot=plot)
@@ -32,8 +35,8 @@ def notebook(files: tuple[Path, ...], csv: Path | None, plot: Path | None, **set
     from pyport.columns import identifier_remarks
     from pyport.notebook import replay
 
-    with output.killed_by_ctrl_c():
-        result = replay(output.read(train), output.read(test), **settings)
+    with _killed_by_ctrl_c():
+        result = replay(inputs.read(train), inputs.read(test), **settings)
     if plot:
         from pyport.plots import error_curve
 
@@ -44,13 +47,23 @@ def notebook(files: tuple[Path, ...], csv: Path | None, plot: Path | None, **set
     data = result.data
     choice = f"Label {data.label!r}: c0 = {data.c0!r}, c1 = {data.c1!r}. Seed {settings['seed']}."
     if csv == output.STDOUT:
-        output.remark(choice)
+        terminal.remark(choice)
     else:
         shape = f"{len(data.train.scaled):,} training rows, {len(data.test.scaled):,} test rows"
         source = "" if files else "Synthetic example: "
         features = counted(len(data.features), "feature")
-        output.say(f"{source}{shape}, {features}.", choice, "", *_summary(result))
-    output.remark(*identifier_remarks(data.left_out), *result.remarks)
+        terminal.say(f"{source}{shape}, {features}.", choice, "", *_summary(result))
+    terminal.remark(*identifier_remarks(data.left_out), *result.remarks)
+
+
+@contextmanager
+def _killed_by_ctrl_c() -> Iterator[None]:
+    """The replay writes nothing, and one step on very wide data stays long in compiled code."""
+    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, handler)
 
 
 def _summary(result: "Replay") -> list[str]:
@@ -66,4 +79,4 @@ def _summary(result: "Replay") -> list[str]:
     rest = (
         [f"({len(rows)} of {last + 1} sizes; --csv writes them all)"] if len(rows) <= last else []
     )
-    return [*output.table([result.errors.columns.tolist(), *cells]), *rest]
+    return [*terminal.table([result.errors.columns.tolist(), *cells]), *rest]

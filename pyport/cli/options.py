@@ -8,7 +8,6 @@ from typing import Any
 import click
 
 from pyport import defaults
-from pyport.cli import output
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 
@@ -103,20 +102,3 @@ study_inputs = _together(
     ),
     seed,
 )
-
-
-def train_and_test(files: tuple[Path, ...]) -> tuple[Path, ...]:
-    if len(files) not in (0, 2):
-        raise click.UsageError("give two files, TRAIN and TEST, or none for the bundled example")
-    from pyport import example
-
-    return files or (example.TRAIN, example.TEST)
-
-
-def data_or_example(data: Path | None) -> Path:
-    if data is None:
-        from pyport import example
-
-        output.remark("Using the bundled synthetic example.")
-        return example.TRAIN
-    return data

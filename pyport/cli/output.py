@@ -1,51 +1,19 @@
-"""Printing, and writing output files."""
+"""Writing output files, or standard output in their place."""
 
 import os
-import signal
 import sys
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import click
-
+from pyport.cli.terminal import remark
 from pyport.errors import InputError
-from pyport.text import printable
 
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
-
 STDOUT = Path("-")
 _IMAGE_KINDS = (".png", ".svg", ".pdf")
-
-
-def say(*lines: object) -> None:
-    for line in lines:
-        click.echo(printable(line))
-
-
-def remark(*lines: object) -> None:
-    for line in lines:
-        click.echo(printable(line), err=True)
-
-
-def table(rows: Sequence[Sequence[str]]) -> list[str]:
-    """Aligned lines: the first column to the left, the others to the right."""
-    cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
-    first, *others = (max(map(len, column)) for column in zip(*cells, strict=True))
-    return [
-        "  ".join([row[0].ljust(first), *map(str.rjust, row[1:], others)]).rstrip() for row in cells
-    ]
-
-
-def read(path: Path) -> "pd.DataFrame":
-    from pyport.tables import read_table
-
-    frame = read_table(path)
-    remark(*frame.attrs["remarks"])
-    return frame
 
 
 def check_outputs(
@@ -89,13 +57,3 @@ def write_figure(path: Path, figure: "Figure") -> None:
     from pyport.plots import image_bytes
 
     write(path, image_bytes(figure, path.suffix[1:].lower()))
-
-
-@contextmanager
-def killed_by_ctrl_c() -> Iterator[None]:
-    """For work that writes nothing, and that may stay long in compiled code."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)

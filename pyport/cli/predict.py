@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from pyport.cli import options, output
+from pyport.cli import inputs, options, output, terminal
 
 
 @click.command(short_help="Classify new rows with a saved model.")
@@ -22,11 +22,11 @@ def predict(model: Path, data: Path, proba: bool, csv: Path | None) -> None:
     import pandas as pd
 
     from pyport.study.model import load_model
-    from pyport.study.table import DATA, imputation_remarks
+    from pyport.study.schema import DATA, imputation_remarks
 
     saved = load_model(model)
-    values = saved.values(output.read(data))
-    output.remark(*imputation_remarks(values, DATA))
+    values = saved.values(inputs.read(data))
+    terminal.remark(*imputation_remarks(values, DATA))
     result = {"prediction": pd.Categorical.from_codes(saved.choices(values), saved.classes)}
     if proba:
         by_class = zip(saved.classes, saved.probabilities(values).T, strict=True)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from pyport import defaults
-from pyport.cli import options, output
+from pyport.cli import inputs, options, output, terminal
 from pyport.text import counted
 
 if TYPE_CHECKING:
@@ -41,19 +41,19 @@ def train(data: Path | None, save: Path | None, plot: Path | None, **settings: A
         raise click.UsageError("--plot draws cost curves, which only --model batch has")
     if save == output.STDOUT:
         raise click.UsageError("--save needs the name of a file")
-    data = options.data_or_example(data)
+    data = inputs.data_or_example(data)
     output.check_outputs([data], save, plot=plot)
 
     from pyport.study import training
 
-    result = training.train(output.read(data), **settings)
-    output.remark(*result.remarks)
+    result = training.train(inputs.read(data), **settings)
+    terminal.remark(*result.remarks)
     if plot:
         output.write_figure(plot, result.plot())
     if save:
         result.model.save(save)
-        output.remark(f"Refitted on all {len(result.table):,} rows and wrote {save}")
-    output.say(
+        terminal.remark(f"Refitted on all {len(result.table):,} rows and wrote {save}")
+    terminal.say(
         result.table.summary(), "", *_costs(result), *_accuracies(result), "", *_weights(result)
     )
 
@@ -65,7 +65,11 @@ def _costs(result: "Training") -> list[str]:
         [f"{i:,}", *(f"{cost:.4f}" for cost in costs)]
         for i, *costs in result.costs[::1000].itertuples()
     ]
-    return ["Mean cross-entropy:", *output.table([["iteration", *result.costs.columns], *rows]), ""]
+    return [
+        "Mean cross-entropy:",
+        *terminal.table([["iteration", *result.costs.columns], *rows]),
+        "",
+    ]
 
 
 def _accuracies(result: "Training") -> list[str]:
@@ -93,4 +97,4 @@ def _weights(result: "Training") -> list[str]:
         [name, *(f"{value + 0:.4g}" for value in values)] for name, *values in weights.itertuples()
     ]
     header = [["", *map(str, weights.columns)]] if weights.shape[1] > 1 else []
-    return [heading, *output.table([*header, *rows])]
+    return [heading, *terminal.table([*header, *rows])]

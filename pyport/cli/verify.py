@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from pyport.cli import options, output
+from pyport.cli import inputs, options, output, terminal
 
 if TYPE_CHECKING:
     from pyport.parity.report import Report
@@ -28,18 +28,18 @@ def verify(files: tuple[Path, ...], json: Path | None, **settings: Any) -> None:
 
     Exits with 1 if any stage differs by more than rounding.
     """
-    train, test = options.train_and_test(files)
+    train, test = inputs.train_and_test(files)
     output.check_outputs([train, test, settings["notebook"]], json)
 
     from pyport.parity import verification
 
     report = verification.verify(train, test, **settings)
-    output.remark(*report.remarks)
+    terminal.remark(*report.remarks)
     if json:
         output.write(json, report.to_json())
     if json != output.STDOUT:
         source = settings["notebook"] or "r_reference"
-        output.say(
+        terminal.say(
             f"pyport against {source} on {report.r_version}",
             "",
             *_table(report),
@@ -59,7 +59,7 @@ def _table(report: "Report") -> list[str]:
         ]
         for s in report.stages
     ]
-    return output.table([["stage", "values", "max abs", "max rel", "max ulp", "verdict"], *rows])
+    return terminal.table([["stage", "values", "max abs", "max rel", "max ulp", "verdict"], *rows])
 
 
 def _findings(report: "Report") -> list[str]:

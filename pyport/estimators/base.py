@@ -11,7 +11,6 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import check_random_state
 
 from pyport.checks import Bools, Floats, Ints
-from pyport.columns import listing
 from pyport.errors import InputError, SeparationWarning
 from pyport.estimators.validation import checked_features, encoded_labels
 from pyport.learners.blocks import Features
@@ -19,6 +18,7 @@ from pyport.learners.design import Scaling
 from pyport.learners.rules import Linear, Rule
 from pyport.learners.separation import NO_MAXIMUM, separates
 from pyport.rbase import RandomStream
+from pyport.text import listing
 
 
 class Classifier(ClassifierMixin, BaseEstimator):

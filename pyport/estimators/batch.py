@@ -5,12 +5,12 @@ from typing import Any, Self
 import numpy as np
 
 from pyport.checks import real_number, whole_number
-from pyport.columns import listing
 from pyport.errors import InputError
 from pyport.estimators.base import LogisticClassifier
 from pyport.estimators.validation import checked_features, encoded_labels
 from pyport.learners.batch import ARTICLE_ITERATIONS, Rows, fit_batch
 from pyport.learners.design import Scaling
+from pyport.text import listing
 
 
 class BatchLogisticRegression(LogisticClassifier):

@@ -8,9 +8,9 @@ from numpy.typing import NDArray
 from sklearn.utils.validation import column_or_1d, validate_data
 
 from pyport.checks import Ints
-from pyport.columns import listing
 from pyport.errors import InputError
 from pyport.learners.blocks import Columns, Features
+from pyport.text import listing
 from pyport.threads import BLOCK_CELLS
 
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyport.checks import Bools, Floats
-from pyport.compiled import kernel, prefetch
+from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
 from pyport.threads import mapper, row_blocks
@@ -145,8 +145,6 @@ def cross_entropy(X: Floats, targets: Bools, w: Floats, gradient: Floats, tile: 
             for i in range(len(rows)):
                 residual = tile[i]
                 gradient[0] += residual
-                for j in range(0, len(slopes), 8):  # The next tile loads while this one is used.
-                    prefetch(X, (first + len(tile) + i) * len(slopes) + j)
                 for j in range(len(slopes)):
                     slope_gradient[j] += residual * rows[i, j]
     return total

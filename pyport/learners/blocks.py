@@ -31,7 +31,7 @@ Features = NDArray[Any] | Columns  # Numbers of any type, of shape (rows, featur
 
 def blocks_of(X: Features, cells: int = BLOCK_CELLS) -> list[slice]:
     if isinstance(X, Columns):  # Each column costs a call, which more rows must repay.
-        cells = max(cells, min(4096 * X.shape[1], 2**20))
+        cells = min(max(cells, 4000 * X.shape[1]), 2**20)
     return row_blocks(len(X), X.shape[1], cells)
 
 

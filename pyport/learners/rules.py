@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from pyport.checks import Floats, Ints
 from pyport.learners.blocks import Features, block, blocks_of, check_finite
-from pyport.threads import for_each
+from pyport.threads import BLOCK_CELLS, for_each
 
 _PANEL = 40  # Columns of a whitening matrix that are multiplied at a time.
 
@@ -50,7 +50,9 @@ class Rule:
                 check_finite(scores, X)
                 finish(scores, out[rows].T)
 
-        for_each(work, blocks_of(X, cells=2**19 if self.width == 1 else 2**17))
+        # A lone score streams through its block once, so only the scores need stay in the cache.
+        cells = min(2**15 * X.shape[1], 2**21) if self.width == 1 else BLOCK_CELLS
+        for_each(work, blocks_of(X, cells))
         return out
 
 

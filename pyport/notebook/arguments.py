@@ -9,6 +9,7 @@ import pandas as pd
 from pyport import columns, limits
 from pyport.checks import Bools, Floats, matrix
 from pyport.errors import InputError
+from pyport.text import listing
 
 
 def feature_matrix(table: Any, where: str, names: Sequence[str] | None = None) -> Floats:
@@ -56,7 +57,7 @@ def in_class_0(labels: pd.Series, c0: Any, c1: Any, where: str) -> Bools:
         if codes[row] == columns.MISSING:
             raise InputError(f"{place} has no label: fill it in or remove the row")
         raise InputError(
-            f"{place} is {columns.listing(labels.iloc[[row]].tolist())}, but the two classes are "
+            f"{place} is {listing(labels.iloc[[row]].tolist())}, but the two classes are "
             f"c0 = {c0!r} and c1 = {c1!r}: correct the label, or set c0 and c1"
         )
     return codes == 0

@@ -10,6 +10,7 @@ from pyport import columns, rbase
 from pyport.checks import Bools, Floats
 from pyport.errors import InputError
 from pyport.notebook.arguments import feature_matrix, in_class_0
+from pyport.text import listing
 
 TRAIN, TEST = "the training data", "the test data"
 
@@ -49,7 +50,7 @@ def prepare(train: Any, test: Any, label: Any = None, c0: Any = None, c1: Any = 
         named_rows = columns.identifiers(test, keep=used)
         if extra := [name for name, i in matched if i < 0 and name not in named_rows]:
             raise InputError(
-                f"only {TEST} has the column {columns.listing(extra)}: give both the same columns"
+                f"only {TEST} has the column {listing(extra)}: give both the same columns"
             )
         left_out += [name for name in named_rows if name not in left_out]
 
@@ -74,7 +75,7 @@ def _classes(train: pd.Series, test: pd.Series, c0: Any, c1: Any) -> tuple[Any, 
         codes = columns.encode(train, found)
         rarest = np.bincount(codes[codes >= 0], minlength=len(found)).argmin()
         raise InputError(
-            f"the label column {train.name!r} has {len(found)} values ({columns.listing(found)}; "
+            f"the label column {train.name!r} has {len(found)} values ({listing(found)}; "
             f"{found[rarest]!r} is in row {(codes == rarest).argmax() + 1}), and the notebook "
             "takes two: keep the rows of two classes, or name another column as the label"
         )
@@ -83,7 +84,7 @@ def _classes(train: pd.Series, test: pd.Series, c0: Any, c1: Any) -> tuple[Any, 
     others = [level for level in found if level not in (c0, c1)]
     if len(others) < (c0 is None) + (c1 is None):
         raise InputError(
-            f"the label column {train.name!r} has only {columns.listing(found) or 'empty cells'}: "
+            f"the label column {train.name!r} has only {listing(found) or 'empty cells'}: "
             "add rows of a second class, or name another column as the label"
         )
     return others[-1] if c0 is None else c0, others[0] if c1 is None else c1

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pyport.checks import Floats, Ints
-from pyport.study.table import Column
+from pyport.study.schema import Column
 
 
 class Features:

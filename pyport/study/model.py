@@ -13,7 +13,7 @@ from pyport.files import PathLike
 from pyport.learners.rules import Rule
 from pyport.study import model_file
 from pyport.study.encoding import Encoding
-from pyport.study.table import DATA, read_values
+from pyport.study.schema import DATA, read_values
 from pyport.threads import mapper, row_blocks
 
 

@@ -11,7 +11,7 @@ from pyport.columns import Level
 from pyport.errors import InputError
 from pyport.learners.rules import Linear, OneVsRest, Quadratic, Rule
 from pyport.study.encoding import Encoding, Features
-from pyport.study.table import Column
+from pyport.study.schema import Column
 
 VERSION = 1
 _RULES: dict[str, Any] = {"linear": Linear, "one-vs-rest": OneVsRest, "quadratic": Quadratic}

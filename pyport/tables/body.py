@@ -8,9 +8,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from pyport.columns import listing
 from pyport.errors import InputError
 from pyport.tables.source import Source, is_filler
+from pyport.text import listing
 
 
 def read_body(source: Source, offset: int, width: int, numeric: list[int]) -> pa.Table:

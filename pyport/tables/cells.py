@@ -9,7 +9,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from pyport.columns import GROUPING, MISSING_NUMBER, MISSING_TEXT, numeral
+from pyport.columns.numeric import GROUPING, numeral
+from pyport.columns.spelling import MISSING_NUMBER, MISSING_TEXT
 from pyport.errors import InputError
 
 _THOUSANDS = {".": "," + GROUPING, ",": "." + GROUPING}

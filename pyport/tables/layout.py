@@ -4,9 +4,11 @@ import re
 from dataclasses import dataclass
 
 from pyport import limits
-from pyport.columns import LIKE_NUMBER, MISSING_NUMBER, listing
+from pyport.columns.numeric import LIKE_NUMBER
+from pyport.columns.spelling import MISSING_NUMBER
 from pyport.errors import InputError
 from pyport.tables.source import Row, usual_width
+from pyport.text import listing
 
 _is_number = re.compile(LIKE_NUMBER).fullmatch
 

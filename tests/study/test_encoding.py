@@ -2,7 +2,7 @@ import numpy as np
 
 from pyport.study.encoding import Features
 from pyport.study.preprocessing import learn_encoding
-from pyport.study.table import Column
+from pyport.study.schema import Column
 
 
 def test_everything_is_learnt_from_the_training_rows():
