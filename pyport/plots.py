@@ -32,26 +32,22 @@ def learning_curves(curve: pd.DataFrame) -> Figure:
     """Each model's mean error and interval, from `Comparison.curve`."""
     title = "Held-out error by training size, with 95% intervals"
     figure, axes = _canvas(title, "Training rows (log scale)", "Misclassification rate")
-    sizes = np.unique(curve["size"])
-    for i, (_, rows) in enumerate(curve.groupby("model", sort=False)):
-        x = rows["size"] * (1 if len(sizes) > 1 else 1.01**i)  # Side by side at a single size.
-        [line] = axes.plot(x, rows["error"], marker="o", markersize=3.5, clip_on=False)
-        band = axes.fill_between if len(sizes) > 1 else axes.vlines
-        band(
-            x,
-            rows["low"],
-            rows["high"],
-            color=line.get_color(),
-            alpha=0.12 if len(sizes) > 1 else 0.6,
-        )
     axes.set_xscale("log")
+    sizes, names = np.unique(curve["size"]), curve["model"].unique().tolist()
+    for i, (_, rows) in enumerate(curve.groupby("model", sort=False)):
+        # A single size has no band, so there the intervals stand side by side as bars.
+        x = rows["size"] * (1 if len(sizes) > 1 else 1.1 ** ((i + 0.5) / len(names) - 0.5))
+        [line] = axes.plot(x, rows["error"], marker="o", markersize=3.5, clip_on=False)
+        interval, alpha = (axes.fill_between, 0.1) if len(sizes) > 1 else (axes.vlines, 0.6)
+        interval(x, rows["low"], rows["high"], color=line.get_color(), alpha=alpha)
+    axes.set_xlim(sizes[0] / 1.15, sizes[-1] * 1.15)
     spaced = sizes[-1:].tolist()
     for size in sizes[-2::-1]:  # Label as many sizes as stand clear of each other.
         if spaced[-1] / size > (sizes[-1] / sizes[0]) ** (1 / 12):
             spaced.append(size)
     axes.set_xticks(spaced, [f"{size:,}" for size in spaced])
     axes.xaxis.set_minor_locator(NullLocator())
-    return _finish(figure, axes, curve["model"].unique().tolist())
+    return _finish(figure, axes, names)
 
 
 def cost_curves(costs: pd.DataFrame) -> Figure:
@@ -70,18 +66,23 @@ def image_bytes(figure: Figure, kind: str) -> bytes:
 
 
 def _canvas(title: str, x: str, y: str) -> tuple[Figure, Axes]:
-    figure = Figure(figsize=(7.5, 4.5))
-    axes = figure.add_axes((0.1, 0.12, 0.86, 0.79), xlabel=x, ylabel=y)
+    figure = Figure(figsize=(7.5, 4.8), layout="constrained")
+    axes = figure.add_subplot(xlabel=x, ylabel=y)
     axes.set_title(title, loc="left")
     axes.set_prop_cycle(color=_COLOURS)
     axes.spines[["top", "right"]].set_visible(False)
+    axes.set_axisbelow(True)
     axes.grid(color="0.92")
     return figure, axes
 
 
 def _finish(figure: Figure, axes: Axes, names: list[str]) -> Figure:
     axes.set_ylim(bottom=0)
-    legend = axes.legend(axes.lines, [printable(name) for name in names], ncols=1 + len(names) // 4)
+    labels = [printable(name) for name in names]
+    columns = max(1, min(6, 110 // (max(map(len, labels)) + 7)))
+    legend = figure.legend(
+        axes.lines, labels, loc="outside lower center", ncols=columns, frameon=False
+    )
     for text in legend.get_texts():
         text.set_parse_math(False)
     return figure

@@ -38,10 +38,19 @@ def test_identifiers():
     serial = [1, 2, 3, 4]
     frame = pd.DataFrame(
         {
-            **dict.fromkeys(["X", "id", "PassengerId", "patient_id", "acid", "width"], serial),
+            **dict.fromkeys(
+                ["X", "id", "PassengerId", "patient_id", "Unnamed: 0", "acid", "width"], serial
+            ),
             "name": list("abcd"),
             "site_id": [1, 1, 2, 2],
             "mistyped": ["1.5", "2.5", "3.5", "4.S"],
         }
     )
-    assert columns.identifiers(frame) == ["X", "id", "PassengerId", "patient_id", "name"]
+    assert columns.identifiers(frame) == [
+        "X",
+        "id",
+        "PassengerId",
+        "patient_id",
+        "Unnamed: 0",
+        "name",
+    ]

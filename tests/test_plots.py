@@ -18,4 +18,4 @@ def test_model_names_stay_text():
     curve = pd.DataFrame({"size": 10, "model": names, "error": 0.2, "low": 0.1, "high": 0.3})
     figure = plots.learning_curves(curve)
     assert plots.image_bytes(figure, "png").startswith(b"\x89PNG")
-    assert [text.get_text() for text in figure.axes[0].get_legend().get_texts()] == names
+    assert [text.get_text() for text in figure.legends[0].get_texts()] == names

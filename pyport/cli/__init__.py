@@ -3,7 +3,7 @@
 import gc
 import os
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 import click
 
@@ -11,10 +11,10 @@ from pyport import __version__
 from pyport.cli.compare import compare
 from pyport.cli.notebook import notebook
 from pyport.cli.predict import predict
+from pyport.cli.terminal import remark
 from pyport.cli.train import train
 from pyport.cli.verify import verify
 from pyport.errors import PyportError
-from pyport.text import printable
 
 
 class _Commands(click.Group):
@@ -24,15 +24,23 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except (PyportError, MemoryError) as error:
-            cause = error if isinstance(error, PyportError) else "out of memory: use less data"
-            click.echo(f"Error: {printable(cause)}", err=True)
-            ctx.exit(2)
+        except PyportError as error:
+            _fail(ctx, error)
+        except MemoryError:
+            _fail(ctx, "out of memory: use fewer rows or columns")
         except KeyboardInterrupt:
             ctx.exit(130)
-        except BrokenPipeError:  # Click would exit with 1, which here means a difference from R.
+        except OSError as error:
+            # Standard output may be what failed, and Python would flush it again on leaving.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            ctx.exit(141)
+            if isinstance(error, BrokenPipeError):  # Click's status, 1, means a difference from R.
+                ctx.exit(141)
+            _fail(ctx, error)
+
+
+def _fail(ctx: click.Context, cause: object) -> NoReturn:
+    remark(f"Error: {cause}")
+    ctx.exit(2)
 
 
 @click.group(

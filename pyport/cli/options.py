@@ -53,7 +53,7 @@ def sizes(default: str) -> Decorator:
     )
 
 
-seed = click.option("--seed", default=defaults.SEED, metavar="N", help="As in R's set.seed.")
+seed = click.option("--seed", default=defaults.SEED, metavar="N", help="Seeds R's random stream.")
 label = click.option("--label", metavar="COL", help="The class column.  [default: the last]")
 plot = click.option("--plot", type=FILE, help="Write the figure: .png, .svg or .pdf.")
 

@@ -10,16 +10,21 @@ import pandas as pd
 from pyport.columns.numeric import holds_numbers
 
 _LIKE_ID = re.compile(
-    r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|idx|row[\W_]?(names?|num|number|no|id)?)$)|[a-z]I[dD]$"
+    r"(?i:(^|[\W_])(id|uuid)$|^id[\W_]|^(index|idx|row[\W_]?(names?|num|number|no|id)?)$)"
+    r"|[a-z]I[dD]$|^Unnamed: \d|^$"
 )
+# A first column of one of these names is row numbers if it counts up from 0 or 1.
+_LIKE_COUNTER = ("X", "V1", "#", "No", "No.", "Nr", "Obs")
 
 
 def identifiers(frame: pd.DataFrame, keep: Collection[str] = ()) -> list[str]:
     """The columns that name rows rather than describe them."""
 
     def names_rows(name: str, dtype: Any) -> bool:
-        if name == "X" == frame.columns[0]:  # R's name for row numbers that were saved twice.
-            return bool(np.array_equal(frame[name], np.arange(1, len(frame) + 1)))
+        if name in _LIKE_COUNTER and name == frame.columns[0] and min(frame.shape) > 2:
+            rows = np.arange(len(frame))
+            if np.array_equal(frame[name], rows) or np.array_equal(frame[name], rows + 1):
+                return True
         named_so = _LIKE_ID.search(name) is not None
         if dtype.kind in "biuf" and not named_so:
             return False

@@ -21,10 +21,10 @@ def _pattern(mark: str) -> str:
     return "^(?:" + numeral(rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+") + ")$"
 
 
-def decimal_mark(cells: list[str], separator: str) -> str:
-    """The decimal mark of a file, from a sample of its numbers."""
+def decimal_marks(cells: list[str], separator: str) -> str:
+    """The decimal mark of a file, from a sample of its numbers, or two to try in turn."""
     if not any("," in cell for cell in cells):
-        return "."
+        return ".," if separator == ";" and not any("." in cell for cell in cells) else "."
     point, comma = (set(filter(re.compile(_pattern(mark)).match, cells)) for mark in ".,")
     if point != comma:
         return "." if len(point) > len(comma) else ","
@@ -39,9 +39,9 @@ def decimal_mark(cells: list[str], separator: str) -> str:
     return ","
 
 
-def values(cells: pa.ChunkedArray, mark: str) -> Any:
+def values(cells: pa.ChunkedArray, marks: str) -> Any:
     """A column as whole numbers, or else as numbers, or else as text."""
-    doubles = _doubles(cells, mark)
+    doubles = _doubles(cells, marks)
     if doubles is None:
         return _words(cells)
     numbers = np.require(doubles.to_numpy(), requirements="W")
@@ -51,18 +51,25 @@ def values(cells: pa.ChunkedArray, mark: str) -> Any:
     return numbers.astype(np.int64)
 
 
-def number_texts(texts: pa.ChunkedArray, mark: str) -> pd.Series:
-    numerals = _plain_numerals(texts, mark)
+def number_texts(texts: pa.ChunkedArray, marks: str) -> pd.Series:
+    numerals = texts if _cast(texts, marks) is not None else _plain_numerals(texts, marks[-1])
     return _words(texts if numerals is None else numerals)
 
 
-def _doubles(cells: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
-    if mark == ".":
+def _doubles(cells: pa.ChunkedArray, marks: str) -> pa.ChunkedArray | None:
+    if (doubles := _cast(cells, marks)) is not None:
+        return doubles
+    numerals = _plain_numerals(cells, marks[-1])
+    return None if numerals is None else numerals.cast(pa.float64())
+
+
+def _cast(cells: pa.ChunkedArray, marks: str) -> pa.ChunkedArray | None:
+    """The numbers, if they are already plain."""
+    if "." in marks:
         with suppress(pa.ArrowInvalid):
             cells[:100].cast(pa.float64())  # A failing cast is slow: try a few cells first.
             return cells.cast(pa.float64())
-    numerals = _plain_numerals(cells, mark)
-    return None if numerals is None else numerals.cast(pa.float64())
+    return None
 
 
 def _words(texts: pa.ChunkedArray) -> pd.Series:

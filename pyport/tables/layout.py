@@ -96,16 +96,15 @@ def _names_are_numbers(top: Row, below: list[Row], numeric: list[int]) -> bool:
     names = top.cells[not top.cells[0] :]
     if names == [str(j) for j in range(len(names))] and (len(names) > 2 or not top.cells[0]):
         return True
-    for j, name in enumerate(top.cells):
-        if name in MISSING_NUMBER or _is_number(name):
-            continue
-        values = [row.cells[j].casefold() for row in below if len(row.cells) == len(top.cells)]
-        all_recur = len(set(values)) * 5 <= len(values)
-        if j in numeric or (
-            all_recur and j == len(top.cells) - 1 and name.casefold() not in values
-        ):
-            return True
-    return False
+    words = [
+        j for j, name in enumerate(top.cells) if name not in MISSING_NUMBER and not _is_number(name)
+    ]
+    last = len(top.cells) - 1
+    if misfits := [j for j in words if j in numeric]:
+        return misfits in ([0], [last]) or len(misfits) > 1  # A lone word elsewhere is a typo.
+    labels = [row.cells[last].casefold() for row in below if len(row.cells) == last + 1]
+    all_recur = len(set(labels)) * 5 <= len(labels)
+    return last in words and all_recur and top.cells[last].casefold() not in labels
 
 
 def _names(header: Row, body: list[Row], width: int) -> list[str]:

@@ -12,7 +12,7 @@ from pyport.columns import as_frame
 from pyport.errors import InputError
 from pyport.files import PathLike
 from pyport.tables.body import read_body, without_empty_rows
-from pyport.tables.cells import decimal_mark, number_texts, values
+from pyport.tables.cells import decimal_marks, number_texts, values
 from pyport.tables.layout import find_layout
 from pyport.tables.source import Source, open_source
 from pyport.text import counted
@@ -35,7 +35,7 @@ def read_number_texts(path: PathLike) -> pd.DataFrame:
 
 def _read(path: PathLike, *, as_text: bool) -> pd.DataFrame:
     try:
-        table, names, mark, remarks = _parse(open_source(path), path, as_text)
+        table, names, marks, remarks = _parse(open_source(path), path, as_text)
     except (csv.Error, pa.ArrowInvalid) as error:
         raise InputError(f"{path}: not a table, or a quote is never closed ({error})") from None
     named = [
@@ -43,7 +43,7 @@ def _read(path: PathLike, *, as_text: bool) -> pd.DataFrame:
         for name, cells in zip(names, table.columns, strict=True)
         if name or cells.null_count < len(table)
     ]
-    convert = partial(number_texts if as_text else values, mark=mark)
+    convert = partial(number_texts if as_text else values, marks=marks)
     with ThreadPoolExecutor(pa.cpu_count()) as pool:
         columns = list(pool.map(convert, [cells for _, cells in named]))
     names = [name or ("" if j == 0 else f"V{j + 1}") for j, (name, _) in enumerate(named)]
@@ -63,15 +63,15 @@ def _read(path: PathLike, *, as_text: bool) -> pd.DataFrame:
 def _parse(
     source: Source, path: PathLike, as_text: bool
 ) -> tuple[pa.Table, list[str], str, list[str]]:
-    """The cells, the column names, the decimal mark and the remarks."""
+    """The cells, the column names, the decimal marks and the remarks."""
     try:
         layout = find_layout(source.sample)
-        mark = decimal_mark(layout.numerals(), source.separator)
-        numeric = layout.numeric if mark == "." and not as_text else []
+        marks = decimal_marks(layout.numerals(), source.separator)
+        numeric = layout.numeric if "." in marks and not as_text else []
         every_row = read_body(source, layout.body[0].offset, len(layout.names), numeric)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     table, remarks = without_empty_rows(every_row), [*source.remarks, *layout.remarks]
     if len(table) < len(every_row):
         remarks.append(f"skipped {counted(len(every_row) - len(table), 'empty row')}")
-    return table, layout.names, mark, remarks
+    return table, layout.names, marks, remarks

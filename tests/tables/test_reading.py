@@ -124,6 +124,7 @@ def test_no_header(tmp_path):
         ("400,410,class\n" + "0.5,7,a\n0.7,8,b\n" * 5, ["400", "410", "class"], 10),
         ("colour,y\nred,a\nblue,b\nred,b\n", ["colour", "y"], 3),
         ("red,a\n" + "blue,b\nred,a\n" * 5, ["V1", "V2"], 11),
+        ("1,2o,3,0\n4,5,6,1\n7,8,9,0\n", ["V1", "V2", "V3", "V4"], 3),
         ("x\n1.5\n2\n", ["x"], 2),
         ("x,z\n,NA\n1,2\n", ["x", "z"], 2),
         ("x,kind,y\n,a,b\n1,a,c\n2,d,b\n", ["x", "kind", "y"], 3),
@@ -132,6 +133,12 @@ def test_no_header(tmp_path):
 def test_headers_that_are_hard_to_tell(tmp_path, text, names, rows):
     frame = read(tmp_path, text)
     assert (frame.columns.tolist(), len(frame)) == (names, rows)
+
+
+@pytest.mark.parametrize("late", ["1,25", "1.250"])
+def test_decimals_that_first_appear_far_down(tmp_path, late):
+    frame = read(tmp_path, "x;y\n" + "1;a\n" * 500 + f"{late};b\n")
+    assert frame["x"].tolist() == [1] * 500 + [1.25]
 
 
 def test_numbers_are_rounded_correctly_and_can_be_edited(tmp_path):
