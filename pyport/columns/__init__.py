@@ -1,6 +1,6 @@
 """What the columns of a user's DataFrame hold: numbers, categories or identifiers."""
 
-from pyport.columns.categorical import Level, encode, levels
+from pyport.columns.categorical import Level, encode, levels, spelling_remarks
 from pyport.columns.frames import as_frame, cell, find_columns, label_column
 from pyport.columns.identifying import identifier_remarks, identifiers
 from pyport.columns.numeric import holds_numbers, numbers
@@ -21,4 +21,5 @@ __all__ = [
     "levels",
     "numbers",
     "positions",
+    "spelling_remarks",
 ]

@@ -14,6 +14,7 @@ from pyport.columns.spelling import (
     positions,
     spelling_key,
 )
+from pyport.text import listing
 
 Level = bool | int | float | str
 
@@ -29,6 +30,18 @@ def levels(column: pd.Series) -> list[Level]:
     merged = {spelling_key(value): value for value in by_count}
     kept = merged.values() if len(merged) > 1 else set(by_count)
     return sorted(kept, key=lambda value: (spelling_key(value), str(value)))
+
+
+def spelling_remarks(column: pd.Series, known: Sequence[Level]) -> list[str]:
+    """Say which spellings were taken for one of the `known` levels."""
+    others = sorted({value for value in _distinct(column)[1] if value not in known}, key=str)
+    merged = [
+        (v, known[i]) for v, i in zip(others, positions(others, known), strict=True) if i >= 0
+    ]
+    if not merged:
+        return []
+    typed, taken = zip(*merged, strict=True)
+    return [f"In column {column.name!r}, read {listing(typed, 4)} as {listing(taken, 4)}."]
 
 
 def encode(column: pd.Series, known: Sequence[Level]) -> Ints:

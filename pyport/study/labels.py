@@ -34,7 +34,7 @@ def read_labels(
     codes = columns.encode(labels, found)
     if len(found) > max(np.count_nonzero(codes >= 0) / 2, 2):
         raise InputError(f"{place} has {len(found)} values, and few of them repeat: {remedy}")
-    remarks += unlabelled_remarks(codes, DATA)
+    remarks += columns.spelling_remarks(labels, found) + unlabelled_remarks(codes, DATA)
     if others := int(np.count_nonzero(codes == UNKNOWN)):
         remarks.append(f"Left out {counted(others, 'row')} of other classes.")
     remarks += [

@@ -98,6 +98,7 @@ def _column(cells: pd.Series, kept: Any, categorical: bool, remarks: list[str]) 
         remarks.append(
             f"Column {cells.name!r} has {len(categories)} categories: {listing(categories, 4)}."
         )
+    remarks += columns.spelling_remarks(cells, categories)
     return Column(cells.name, categories)
 
 

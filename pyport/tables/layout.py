@@ -34,11 +34,13 @@ def find_layout(rows: list[Row]) -> Layout:
     lower = full[min(len(full) // 2, 10) :][:50]  # Below any title.
     numeric = [j for j in range(width) if _number_lead([row.cells[j] for row in lower]) > 0]
 
-    at = _header_position(rows, width, numeric, max(row.filled for row in lower))
+    first_data = next(
+        (i for i in range(len(rows)) if _is_data(rows[i], rows[i + 1 :], width, numeric)), None
+    )
+    at = _header_position(rows, first_data, width, numeric, max(row.filled for row in lower))
     top, below = rows[at], rows[at + 1 :]
     remarks = [f"skipped the text above line {top.line}"] if at else []
-    looks_like_data = _is_data(top, width, numeric) if numeric else _recurs(top, below)
-    if looks_like_data and not _names_are_numbers(top, below, numeric):
+    if at == first_data and not _names_are_numbers(top, below, numeric):
         remarks.append(f"found no header, so the columns are V1 to V{width}")
         return Layout([f"V{j + 1}" for j in range(width)], rows[at:], numeric, remarks)
     if not below:
@@ -56,19 +58,23 @@ def _number_lead(cells: list[str]) -> int:
     return sum(1 if _is_number(cell) else -1 for cell in cells if cell not in MISSING_NUMBER)
 
 
-def _is_data(row: Row, width: int, numeric: list[int]) -> bool:
-    return len(row.cells) == width and _number_lead([row.cells[j] for j in numeric]) > 0
+def _is_data(row: Row, below: list[Row], width: int, numeric: list[int]) -> bool:
+    """Data hold numbers where numbers belong, or else values that recur, as no name would."""
+    if len(row.cells) != width:
+        return False
+    if _number_lead([row.cells[j] for j in numeric]) > 0:
+        return True
+    others = [other.cells for other in below if len(other.cells) == width]
+    return all(
+        row.cells[j] and any(cells[j] == row.cells[j] for cells in others)
+        for j in numeric or range(width)
+    )
 
 
-def _recurs(row: Row, below: list[Row]) -> bool:
-    """Whether each cell appears again in its column, as no name would."""
-    others = [other.cells for other in below if len(other.cells) == len(row.cells)]
-    return all(any(cells[j] == cell for cells in others) for j, cell in enumerate(row.cells))
-
-
-def _header_position(rows: list[Row], width: int, numeric: list[int], filled: int) -> int:
+def _header_position(
+    rows: list[Row], first_data: int | None, width: int, numeric: list[int], filled: int
+) -> int:
     """Where the header is, or else the first data row. Titles fill fewer cells than either."""
-    first_data = next((i for i, row in enumerate(rows) if _is_data(row, width, numeric)), None)
     above = rows[:first_data]
     # Row names have no heading, so an empty first cell counts as filled.
     fills = [row.filled + (not row.cells[0]) for row in above]

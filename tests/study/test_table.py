@@ -13,12 +13,15 @@ FRAME = table(30, 2, labels=("no", "yes"))
 def test_every_decision_is_counted():
     frame = FRAME.assign(id=range(30), site=list("abc") * 10, same=1, empty=np.nan)
     frame.loc[:1, "x1"], frame.loc[2, "site"], frame.loc[5:7, "y"] = np.nan, None, None
+    frame.loc[8, ["site", "y"]] = "C", " No"
     prepared = prepare(frame, "Y")
     assert [column.name for column in prepared.columns] == ["x1", "x2", "site"]
     assert prepared.remarks == [
         "Left out 'id': its values are unique, so it identifies rows.",
+        "In column 'y', read 'No' as 'no'.",
         "Left out 3 unlabelled rows of the data.",
         "Column 'site' has 3 categories: 'a', 'b', 'c'.",
+        "In column 'site', read 'C' as 'c'.",
         "Left out 'same', 'empty': empty, or the same in every row.",
         "Imputed 3 missing values in the data from the training rows.",
     ]

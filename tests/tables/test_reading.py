@@ -125,6 +125,7 @@ def test_no_header(tmp_path):
         ("colour,y\nred,a\nblue,b\nred,b\n", ["colour", "y"], 3),
         ("red,a\n" + "blue,b\nred,a\n" * 5, ["V1", "V2"], 11),
         ("1,2o,3,0\n4,5,6,1\n7,8,9,0\n", ["V1", "V2", "V3", "V4"], 3),
+        ("doors,y\n5+,a\n" + "2,a\n4,b\n3,b\n5+,a\n" * 5, ["doors", "y"], 21),
         ("x\n1.5\n2\n", ["x"], 2),
         ("x,z\n,NA\n1,2\n", ["x", "z"], 2),
         ("x,kind,y\n,a,b\n1,a,c\n2,d,b\n", ["x", "kind", "y"], 3),
