@@ -69,7 +69,7 @@ def encoded_labels(y: Any, rows: int) -> tuple[NDArray[Any], Ints]:
             (classes, codes) if (classes[codes] == y).all() else np.unique(y, return_inverse=True)
         )
 
-    codes, found = pd.factorize(y.array if isinstance(y, pd.Series) else y, size_hint=16)
+    codes, found = pd.factorize(y, size_hint=16)
     classes = np.asarray(found)
     if codes.min() < 0 or (classes.dtype.kind == "f" and np.isinf(classes).any()):
         raise InputError("y contains NaN or infinity: drop the rows that have no label")

@@ -24,5 +24,5 @@ def test_the_csv_is_the_curve(pyport_command):
     )
     options = {"drop": ["x3"], "categorical": ["hour"], "sizes": [10, 40], "repeats": 3}
     expected = pyport.compare(train, "y", 5, test=test, **options).curve
-    assert pd.read_csv(io.StringIO(result.stdout)).equals(expected)
+    assert pd.read_csv(io.BytesIO(result.stdout_bytes), engine="pyarrow").equals(expected)
     assert "left out the unnamed first column" in result.stderr

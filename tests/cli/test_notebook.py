@@ -25,7 +25,7 @@ def test_standard_output_holds_the_exact_table_alone(pyport_command):
     expected = notebook.replay(
         *pyport.load_example(), 3, c0=-1, sizes=[1, 5, 10, 15, 20], **settings
     )
-    assert pd.read_csv(io.StringIO(result.stdout)).equals(expected.errors)
+    assert pd.read_csv(io.BytesIO(result.stdout_bytes), engine="pyarrow").equals(expected.errors)
     assert "Missing class at size 1" in result.stderr
     assert not list(Path().iterdir())
 

@@ -15,7 +15,7 @@ def test_one_row_out_for_each_row_in(pyport_command):
     new.to_csv("new.csv", index=False, na_rep="NA")
 
     result = pyport_command("predict", "model.json", "new.csv", "--proba")
-    written = pd.read_csv(io.StringIO(result.stdout))
+    written = pd.read_csv(io.BytesIO(result.stdout_bytes), engine="pyarrow")
     model = pyport.train(frame).model
     assert written["prediction"].tolist() == model.predict(new).tolist()
     assert written[["p_no", "p_yes"]].to_numpy().tolist() == model.predict_proba(new).tolist()
