@@ -57,14 +57,17 @@ def _stacked(weights: list[Floats]) -> Linear:
 
 def _converged_logistic(X: Floats, codes: Ints) -> Linear:
     from sklearn import config_context
+    from sklearn.exceptions import ConvergenceWarning
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(C=np.inf, tol=1e-8, max_iter=10_000)
+    model = LogisticRegression(tol=1e-8, max_iter=10_000)
+    # scikit-learn 1.10, which needs Python 3.12, replaces C with alpha.
+    vars(model).update({"alpha": 0.0} if hasattr(model, "alpha") else {"C": np.inf})
     with (
         config_context(assume_finite=True, skip_parameter_validation=True),
         warnings.catch_warnings(),
     ):
         # On separable rows there is no optimum to converge to, and `train` says so itself.
-        warnings.simplefilter("ignore")
+        warnings.simplefilter("ignore", ConvergenceWarning)
         model.fit(X, codes)
     return Linear(np.ascontiguousarray(model.coef_), model.intercept_)

@@ -18,6 +18,7 @@ from pyport.study.encoding import Features
 from pyport.study.scoring import score_repeat
 from pyport.study.table import Table, prepare, prepare_test
 from pyport.study.tally import Tally, Verdict
+from pyport.threads import single_threaded_blas
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -79,7 +80,8 @@ def compare(
 
     tally = Tally(sizes, list(named), rows, len(table))
     tasks = (delayed(score_repeat)(table, scoring, named, sizes, seed) for seed in seeds)
-    with progress_bar(repeats, "repeat") as bar:
+    # Repeats in threads would restore the BLAS limit out of order, so it is restored here too.
+    with progress_bar(repeats, "repeat") as bar, single_threaded_blas():
         for scored, wrong in Parallel(jobs, return_as="generator")(tasks):
             tally.add(scored, wrong)
             bar.update()

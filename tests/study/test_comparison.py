@@ -56,7 +56,7 @@ def test_it_spreads_over_a_dask_cluster():
         "n_workers": 2,
         "threads_per_worker": 1,
         "host": "127.0.0.1",
-        "dashboard_address": None,
+        "dashboard_address": "127.0.0.1:0",
     }
     with Client(**cluster) as client, joblib.parallel_config(backend="dask"):
         spread = pyport.compare(FRAME, **options)
