@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import warnings
 from typing import Any, NoReturn
 
 import click
@@ -62,6 +63,7 @@ def run() -> None:
     """The console script."""
     # Scanning the libraries' long-lived objects for garbage would be a fifth of a short run.
     gc.set_threshold(500_000)
+    warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # Those that Ctrl-C cancels.
     sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
     try:
         main(prog_name="pyport")

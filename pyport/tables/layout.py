@@ -43,6 +43,9 @@ def find_layout(rows: list[Row]) -> Layout:
     if at == first_data and not _names_are_numbers(top, below, numeric):
         remarks.append(f"found no header, so the columns are V1 to V{width}")
         return Layout([f"V{j + 1}" for j in range(width)], rows[at:], numeric, remarks)
+    if below and not "".join(below[0].cells).strip("-"):  # A rule, or units for unitless columns.
+        remarks.append(f"skipped the dashes on line {below[0].line}")
+        below = below[1:]
     if not below:
         raise InputError("there are no rows below the header")
     return Layout(

@@ -35,6 +35,7 @@ SAVED = {
     "old Mac line ends": TEXT.replace("\n", "\r"),
     "a title": "Survey, 2024\n\n" + TEXT,
     "a padded title": "Survey,,,\nRows:,6,,\n,,,\n" + TEXT,
+    "dashes under the header": "\n".join([LINES[0], "-,---,,-", *LINES[1:]]),
     "a separator line": "sep=,\n" + TEXT,
     "a code fence": f"```csv\n{TEXT}```\n",
     "empty rows": "\n".join([*LINES[:3], "", ",,,", "  ", *LINES[3:], ",,,", ""]),
