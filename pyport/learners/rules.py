@@ -16,6 +16,7 @@ from pyport.learners.blocks import Features, block, blocks_of, check_finite
 from pyport.threads import BLOCK_CELLS, for_each
 
 _PANEL = 40  # Columns of a whitening matrix that are multiplied at a time.
+_WHOLE = [(slice(None), slice(None))]  # For a few rows, one product is quicker.
 
 
 class Rule:
@@ -104,15 +105,18 @@ class Quadratic(Rule):
 
     def _score(self, X: Floats) -> Floats:
         distances, centred = np.zeros((self.width, len(X))), np.empty_like(X)
-        for mean, whitening, distance in zip(self.means, self.whitening, distances, strict=True):
-            np.subtract(X, mean, out=centred)
+        for k in range(self.width):
+            np.subtract(X, self.means[k], out=centred)
+            whitening, distance = self.whitening[k], distances[k]
             if whitening.ndim == 1:
                 distance += np.square(centred, out=centred) @ whitening**2
                 continue
-            for rows, columns in self._panels:
+            for rows, columns in self._panels if len(X) > _PANEL else _WHOLE:
                 white = whitening[rows, columns].T @ centred[:, rows].T
                 distance += np.einsum("ji,ji->i", white, white)
-        return self.offsets[:, None] - 0.5 * distances
+        distances *= -0.5
+        distances += self.offsets[:, None]
+        return distances
 
 
 def _copy(scores: Floats, out: Floats) -> None:

@@ -26,6 +26,14 @@ def test_probabilities_equal_mass_and_e1071(R, datasets, name, covariance):
     assert_close(model.predict_proba(new), r, SAME_FORMULA)
 
 
+def test_wide_qda_equals_mass_for_many_rows_and_for_one(R):
+    rows, labels = blobs(1000, 90, gap=0.1)
+    r = R("predict(MASS::qda(X, y), X[1:100, ])$posterior", X=rows, y=labels)
+    model = fit("per_class", rows, labels)
+    assert_close(model.predict_proba(rows[:100]), r, SAME_FORMULA)
+    assert_close(model.predict_proba(rows[:1]), r[:1], SAME_FORMULA)
+
+
 def test_priors_equal_mass(R):
     r = R(
         "predict(MASS::lda(X, y, prior = p), new)$posterior", X=X, y=Y, p=[0.7, 0.2, 0.1], new=NEW
