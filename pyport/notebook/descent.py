@@ -101,13 +101,9 @@ def _descend(
         row = order[position]
         score, witness_score = scores(w, X, row, witness)
         sigmoid = squash(score)
-        # No error is negative, so any one above epsilon settles the stop test: this row's, or
-        # that of the witness, the row that settled it last.
-        if (
-            abs(sigmoid - stop_targets[row]) <= epsilon
-            and slack <= 0
-            and abs(squash(witness_score) - stop_targets[witness]) <= epsilon
-        ):
+        # No error is negative, so any one above epsilon settles the stop test. The witness is
+        # the row that settled it last.
+        if slack <= 0 and abs(squash(witness_score) - stop_targets[witness]) <= epsilon:
             cost, witness, slack = _survey(w, X, stop_targets, order, epsilon)
             work += rows * (features + 8)
             if cost <= epsilon:
