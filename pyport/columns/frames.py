@@ -1,5 +1,6 @@
 """Finding the way around a user's DataFrame."""
 
+from collections import Counter
 from collections.abc import Collection, Sequence
 from typing import Any
 
@@ -33,7 +34,8 @@ def find_columns(frame: pd.DataFrame, wanted: Sequence[Any], where: str) -> list
     """The frame's own spelling of each wanted column name."""
     names = frame.columns.tolist()
     found = positions(wanted, names)
-    absent = [name for name, i in zip(wanted, found, strict=True) if i < 0 or found.count(i) > 1]
+    uses = Counter(found)
+    absent = [name for name, i in zip(wanted, found, strict=True) if i < 0 or uses[i] > 1]
     if absent:
         raise InputError(
             f"{where} has no column {listing(absent)}: use or add that name. "

@@ -7,7 +7,8 @@ import numpy as np
 
 from pyport.checks import Bools, Floats
 from pyport.compiled import kernel
-from pyport.errors import InputError
+from pyport.learners.blocks import check_finite
+from pyport.notebook.descent import check_weights
 from pyport.rbase import RandomStream
 from pyport.threads import mapper, row_blocks
 
@@ -30,10 +31,9 @@ class BatchFit(NamedTuple):
 def stable_rate(X: Floats) -> float:
     """The article's rate, or less where steps above 2 / curvature would diverge."""
     sums = np.ones(len(X)) @ X
-    with np.errstate(over="ignore"):
+    with np.errstate(all="ignore"):
         gram = np.block([[len(X), sums], [sums[:, None], X.T @ X]])
-    if not np.isfinite(gram).all():
-        raise InputError("X holds values too large to square: change their unit")
+        check_finite(gram, X)
     if ARTICLE_RATE * np.trace(gram) / 4 <= 1.9:  # The trace bounds the largest eigenvalue.
         return ARTICLE_RATE
     return min(ARTICLE_RATE, 1.9 / (float(np.linalg.eigvalsh(gram)[-1]) / 4))
@@ -62,8 +62,7 @@ def fit_batch(
             )
     else:
         _iterate_in_threads(train, held_out, w, rate, costs)
-    if not np.isfinite(w).all():
-        raise InputError("the weights overflowed: lower the learning rate or scale the data")
+    check_weights(w)
     return BatchFit(
         w, rate, costs[0] / len(X), None if validation is None else costs[1] / len(held_out[0])
     )

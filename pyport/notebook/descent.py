@@ -61,8 +61,12 @@ class Descent:
         """Go on to the end, or until `pause_at` updates are made."""
         while not self.finished and self.updates < pause_at:
             self._progress = self._advance(self._progress, pause_at)
-        if not math.isfinite(sum(self.weights.tolist())):
-            raise InputError("the weights overflowed: lower the learning rate or scale the data")
+        check_weights(self.weights)
+
+
+def check_weights(weights: Floats) -> None:
+    if not math.isfinite(sum(weights.tolist())):
+        raise InputError("the weights overflowed: lower the learning rate or scale the data")
 
 
 @kernel()
