@@ -1,9 +1,14 @@
 """The `pyport` command. Each subcommand loads its libraries only when it runs."""
 
+import errno
 import gc
+import io
 import os
 import sys
+import traceback
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, NoReturn
 
 import click
@@ -17,31 +22,66 @@ from pyport.cli.train import train
 from pyport.cli.verify import verify
 from pyport.errors import PyportError
 
+# Exit statuses. 1 is kept for a difference from R, though Click and Python use it for any failure.
+_BAD_INPUT = 2
+_UNEXPECTED = 70  # EX_SOFTWARE.
+_INTERRUPTED = 130  # As a shell reports SIGINT.
+_CLOSED_PIPE = 141  # As a shell reports SIGPIPE.
+
 
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)
 
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        with _failures_as_statuses():  # --help and --version print here.
+            return super().parse_args(ctx, args)
+
     def invoke(self, ctx: click.Context) -> Any:
-        try:
+        with _failures_as_statuses():
             return super().invoke(ctx)
-        except PyportError as error:
-            _fail(ctx, error)
-        except MemoryError:
-            _fail(ctx, "out of memory: use fewer rows or columns")
-        except KeyboardInterrupt:
-            ctx.exit(130)
-        except OSError as error:
-            # Standard output may be what failed, and Python would flush it again on leaving.
-            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-            if isinstance(error, BrokenPipeError):  # Click's status, 1, means a difference from R.
-                ctx.exit(141)
-            _fail(ctx, error)
 
 
-def _fail(ctx: click.Context, cause: object) -> NoReturn:
-    remark(f"Error: {cause}")
-    ctx.exit(2)
+@contextmanager
+def _failures_as_statuses() -> Iterator[None]:
+    try:
+        yield
+    except click.exceptions.Exit:
+        raise
+    except click.ClickException as error:
+        with suppress(OSError):
+            error.show()
+        _stop(_BAD_INPUT)
+    except PyportError as error:
+        _stop(_BAD_INPUT, f"Error: {error}")
+    except MemoryError:
+        _stop(_BAD_INPUT, "Error: out of memory: use fewer rows or columns")
+    except (KeyboardInterrupt, click.Abort):
+        _stop(_INTERRUPTED)
+    except OSError as error:
+        if _is_closed_pipe(error):
+            _stop(_CLOSED_PIPE)
+        _stop(_BAD_INPUT, f"Error: {error}")
+    except Exception:
+        trace = traceback.format_exc().splitlines()
+        _stop(_UNEXPECTED, *trace, "Error: pyport failed unexpectedly. Please report the above.")
+
+
+def _is_closed_pipe(error: OSError) -> bool:
+    if sys.platform == "win32" and error.errno == errno.EINVAL:
+        return error.filename is None  # With a name, it is a name that Windows does not allow.
+    return isinstance(error, BrokenPipeError)
+
+
+def _stop(status: int, *message: str) -> NoReturn:
+    with suppress(OSError):
+        remark(*message)
+    for stream in filter(None, [sys.stdout, sys.stderr]):
+        try:
+            stream.flush()
+        except OSError:  # Python would try again on leaving, complain, and change the status.
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    raise click.exceptions.Exit(status)
 
 
 @click.group(
@@ -55,7 +95,7 @@ def main() -> None:
 
     Without a data file, a command uses the bundled synthetic example.
 
-    Exit status: 0 done, 1 verify found a difference, 2 bad input or no R.
+    Exit status: 0 done, 1 verify found a difference, 2 bad input or no R, 70 a fault in pyport.
     """
 
 
@@ -64,7 +104,8 @@ def run() -> None:
     # Scanning the libraries' long-lived objects for garbage would be a fifth of a short run.
     gc.set_threshold(500_000)
     warnings.filterwarnings("ignore", r"\d+ tasks ", module="joblib")  # Those that Ctrl-C cancels.
-    sys.stdout.reconfigure(errors="backslashreplace")  # type: ignore[union-attr]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         main(prog_name="pyport")
     finally:
