@@ -2,6 +2,7 @@
 
 from pyport.rbase.density import dmvnorm
 from pyport.rbase.moments import col_means, scale, var
+from pyport.rbase.numerals import as_numeric
 from pyport.rbase.stream import RandomStream
 
-__all__ = ["RandomStream", "col_means", "dmvnorm", "scale", "var"]
+__all__ = ["RandomStream", "as_numeric", "col_means", "dmvnorm", "scale", "var"]
