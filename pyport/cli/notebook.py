@@ -32,11 +32,10 @@ def notebook(files: tuple[Path, ...], csv: Path | None, plot: Path | None, **set
         plot = Path("error_curve.png")
     output.check_outputs([train, test], csv, plot=plot)
 
-    from pyport.columns import identifier_remarks
     from pyport.notebook import replay
 
     with _killed_by_ctrl_c():
-        result = replay(inputs.read(train), inputs.read(test), **settings)
+        result = replay(train, test, **settings)
     if plot:
         from pyport.plots import error_curve
 
@@ -53,7 +52,7 @@ def notebook(files: tuple[Path, ...], csv: Path | None, plot: Path | None, **set
         source = "" if files else "Synthetic example: "
         features = counted(len(data.features), "feature")
         terminal.say(f"{source}{shape}, {features}.", choice, "", *_summary(result))
-    terminal.remark(*identifier_remarks(data.left_out), *result.remarks)
+    terminal.remark(*data.remarks, *result.remarks)
 
 
 @contextmanager

@@ -6,7 +6,7 @@ import numpy as np
 
 from pyport import defaults
 from pyport.checks import Bools, Floats, Ints
-from pyport.notebook.descent import Descent
+from pyport.notebook.descent import Descent, Schedule
 from pyport.notebook.linear import absolute_error
 from pyport.rbase import RandomStream
 
@@ -42,16 +42,8 @@ def fit_sgd(
     trace: bool = False,
 ) -> SGDFit:
     first_class = ~targets  # The notebook models the class that sorts first.
-    descent = Descent(
-        X,
-        first_class,
-        first_class,
-        rng,
-        eta=eta,
-        decay=decay,
-        epsilon=epsilon,
-        max_updates=max_updates,
-    )
+    schedule = Schedule(eta=eta, decay=decay, epsilon=epsilon, max_updates=max_updates)
+    descent = Descent(rng.runif(X.shape[1] + 1), X, first_class, first_class, rng, schedule)
     costs = {}
     if trace:
         for step in range(_TRACE_STEPS + 1):

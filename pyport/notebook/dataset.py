@@ -1,12 +1,14 @@
 """Cell 1: split two tables into features and labels, and scale each by its own statistics."""
 
+import os
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from pyport import columns, rbase
+from pyport import columns, rbase, tables
 from pyport.checks import Bools, Floats
 from pyport.errors import InputError
 from pyport.notebook.arguments import feature_matrix, in_class_0
@@ -22,6 +24,9 @@ class Part:
     unscaled: Floats
     scaled: Floats
     is_c0: Bools
+    path: Path | None
+    columns: list[str]
+    label: str
 
 
 @dataclass(frozen=True)
@@ -33,9 +38,31 @@ class Dataset:
     c0: columns.Level
     c1: columns.Level
     left_out: list[str]  # Identifiers.
+    remarks: list[str]
 
 
-def prepare(train: Any, test: Any, label: Any = None, c0: Any = None, c1: Any = None) -> Dataset:
+_LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
+
+
+def _read_as_r(path: Path) -> pd.DataFrame:
+    frame = tables.read_number_texts(path)
+    for name in frame.columns:
+        texts = frame[name]
+        numbers = rbase.as_numeric(texts)
+        if np.array_equal(np.isnan(numbers), texts.isna()):
+            frame[name] = numbers
+        elif texts.isin(_LOGICALS).all():
+            frame[name] = texts.map(_LOGICALS).astype(bool)
+    return frame
+
+
+def load_dataset(
+    train: Any, test: Any, label: Any = None, c0: Any = None, c1: Any = None
+) -> Dataset:
+    paths = [Path(t) if isinstance(t, str | os.PathLike) else None for t in (train, test)]
+    train = train if paths[0] is None else _read_as_r(paths[0])
+    test = test if paths[1] is None else _read_as_r(paths[1])
+    remarks = [r for t in (train, test) for r in getattr(t, "attrs", {}).get("remarks", [])]
     train, test = columns.as_frame(train, TRAIN), columns.as_frame(test, TEST)
     identifiers = columns.identifiers(train)
     label = columns.label_column(train, label, identifiers, TRAIN)
@@ -56,14 +83,18 @@ def prepare(train: Any, test: Any, label: Any = None, c0: Any = None, c1: Any = 
 
     c0, c1 = _classes(train[label], test[test_label], c0, c1)
     return Dataset(
-        _part(train, features, in_class_0(train[label], c0, c1, TRAIN), TRAIN),
-        _part(test, test_features, in_class_0(test[test_label], c0, c1, TEST), TEST),
+        _part(train, features, label, c0, c1, paths[0], TRAIN),
+        _part(test, test_features, test_label, c0, c1, paths[1], TEST),
         features,
         label,
         c0,
         c1,
         left_out,
+        remarks + columns.identifier_remarks(left_out),
     )
+
+
+prepare = load_dataset  # For parity/, until it has moved.
 
 
 def _classes(train: pd.Series, test: pd.Series, c0: Any, c1: Any) -> tuple[Any, Any]:
@@ -90,7 +121,16 @@ def _classes(train: pd.Series, test: pd.Series, c0: Any, c1: Any) -> tuple[Any, 
     return others[-1] if c0 is None else c0, others[0] if c1 is None else c1
 
 
-def _part(frame: pd.DataFrame, features: list[str], is_c0: Bools, where: str) -> Part:
+def _part(
+    frame: pd.DataFrame,
+    features: list[str],
+    label: str,
+    c0: Any,
+    c1: Any,
+    path: Path | None,
+    where: str,
+) -> Part:
+    is_c0 = in_class_0(frame[label], c0, c1, where)
     X = feature_matrix(frame, where, features)
     with np.errstate(over="ignore"):
         scaled = np.ascontiguousarray(rbase.scale(X))
@@ -106,4 +146,4 @@ def _part(frame: pd.DataFrame, features: list[str], is_c0: Bools, where: str) ->
         raise InputError(
             f"column {features[j]!r} of {where} {cause}, so it cannot be scaled: {remedy}"
         )
-    return Part(X, scaled, is_c0)
+    return Part(X, scaled, is_c0, path, features, label)

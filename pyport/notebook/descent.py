@@ -1,147 +1,206 @@
-"""The notebook's stochastic gradient descent, which the SGD estimator runs too."""
+"""The notebook's stochastic gradient descent, which the SGD estimator runs too.
+
+Before every update the notebook sums the absolute errors of all rows, and stops if this cost is
+epsilon or less. Two shortcuts give the same answer without visiting every row every time:
+
+- No error is negative, so one row with an error above epsilon proves that the cost is too high.
+  That row is the *witness*. It is tried first, until its error has become small.
+- If every error is small but their sum is still too high, the weights must move some way before
+  the sum can reach epsilon. The test is skipped until the steps add up to that *safe distance*.
+"""
 
 import math
-from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.compiled import kernel, prefetch
 from pyport.errors import InputError
-from pyport.notebook.linear import probability, scores, squash
-from pyport.rbase import RandomStream
+from pyport.notebook.linear import inverse_logit, two_scores
 from pyport.rbase import long_double as ld
 from pyport.rbase.sampling import deal
-from pyport.rbase.twister import State
+from pyport.rbase.stream import RandomStream, generator_of
+from pyport.rbase.twister import Generator
 
-_WORK_PER_CALL = 20_000_000  # Cells read before the kernel lets Python see a Ctrl-C.
-_LOOK_AHEAD = 8  # Rows.
+_WORK_PER_CALL = 20_000_000  # Cells read before the kernel returns, so that Python sees a Ctrl-C.
+_WORK_PER_ROW = 8  # A sigmoid takes about as long as reading this many cells.
+_PREFETCH_ROWS = 8  # Shuffled rows defeat the processor's own prefetching.
+_CELLS_PER_CACHE_LINE = 8
+_NEVER = 2**63 - 1
 
-# Updates made, position in the pass, learning rate, witness row, slack, and whether it is over.
-_Progress = tuple[int, int, float, int, float, bool]
+# What rounding can hide in a cost: a share of epsilon, and an amount for each row.
+_RELATIVE_ROUNDING = 1e-6
+_ROUNDING_PER_ROW = 2.0**-50
+
+
+class Schedule(NamedTuple):
+    """How far each update goes, and when the updates end."""
+
+    eta: float  # The first learning rate.
+    decay: float  # Multiplies the learning rate after each update.
+    epsilon: float  # Stop once the cost is this or less.
+    max_updates: int
+
+
+class _Rows(NamedTuple):
+    X: Floats
+    targets: Bools
+    stop_targets: Bools
+    order: Ints  # Of the present pass.
+    next_order: Ints  # Scratch space for the shuffle.
+
+
+class _Progress(NamedTuple):
+    updates: int
+    position: int  # In the present pass.
+    eta: float
+    witness: int
+    safe_distance: float
+    finished: bool
 
 
 class Descent:
-    """One row an update, from uniform weights, reshuffling before each pass.
+    """Updates `weights` in place, from one row of `X` at a time, reshuffling before each pass.
 
     It moves the sigmoid towards `targets`, and stops early once the absolute errors against
-    `stop_targets` sum to `epsilon` or less.
+    `stop_targets` sum to the schedule's epsilon or less. The weights start with the intercept.
     """
 
     def __init__(
         self,
+        weights: Floats,
         X: Floats,
         targets: Bools,
         stop_targets: Bools,
         rng: RandomStream,
-        *,
-        eta: float,
-        decay: float,
-        epsilon: float,
-        max_updates: int,
+        schedule: Schedule,
     ) -> None:
-        self.weights = rng.runif(X.shape[1] + 1)
-        rows = len(X)
-        order, spare = np.arange(rows), np.empty(rows, np.int64)
-        problem = X, targets, stop_targets, decay, epsilon, max_updates
-        self._advance = partial(
-            _descend, self.weights, *problem, rng.state, rng.rejects, order, spare
+        self.weights = weights
+        self._rows = _Rows(X, targets, stop_targets, np.arange(len(X)), np.empty(len(X), np.int64))
+        self._generator = generator_of(rng)
+        self._schedule = schedule
+        self._progress = _Progress(
+            updates=0,
+            position=len(X),
+            eta=schedule.eta,
+            witness=0,
+            safe_distance=0.0,
+            finished=False,
         )
-        self._progress: _Progress = 0, rows, eta, 0, 0.0, False
 
     @property
     def updates(self) -> int:
-        return self._progress[0]
+        """How many updates have been made."""
+        return self._progress.updates
 
     @property
     def finished(self) -> bool:
-        return self._progress[-1]
+        """Whether the stop test or the limit on updates has ended the descent."""
+        return self._progress.finished
 
-    def run(self, pause_at: int = 2**63 - 1) -> None:
-        """Go on to the end, or until `pause_at` updates are made."""
+    def run(self, pause_at: int = _NEVER) -> None:
+        """Go on to the end, or until `pause_at` updates have been made in all."""
         while not self.finished and self.updates < pause_at:
-            self._progress = self._advance(self._progress, pause_at)
+            self._progress = _descend(
+                self.weights, self._rows, self._generator, self._schedule, self._progress, pause_at
+            )
         check_weights(self.weights)
 
 
 def check_weights(weights: Floats) -> None:
+    """Raise InputError if the weights have overflowed."""
     if not math.isfinite(sum(weights.tolist())):
         raise InputError("the weights overflowed: lower the learning rate or scale the data")
 
 
 @kernel()
 def _descend(
-    w: Floats,
-    X: Floats,
-    targets: Bools,
-    stop_targets: Bools,
-    decay: float,
-    epsilon: float,
-    max_updates: int,
-    state: State,
-    rejection: bool,
-    order: Ints,
-    spare: Ints,
+    weights: Floats,
+    data: _Rows,
+    generator: Generator,
+    schedule: Schedule,
     progress: _Progress,
     pause_at: int,
 ) -> _Progress:
-    updates, position, eta, witness, slack, _ = progress
+    X, targets, stop_targets, order, next_order = data
+    updates, position, eta, witness, safe_distance, finished = progress
     rows, features = X.shape
     work = 0
     while updates < pause_at and work < _WORK_PER_CALL:
-        if position == rows:  # Before the stop test, so the last shuffle may go unused.
-            deal(state, rejection, order, spare)  # It shuffles the last pass's order.
+        # The notebook shuffles before it tests for the end, so its last shuffle may go unused.
+        if position == rows:
+            deal(generator, order, next_order)  # Each shuffle starts from the last one's order.
             for i in range(rows):
-                order[i] = spare[i]
+                order[i] = next_order[i]
             position = 0
-        if updates >= max_updates:
-            return updates, position, eta, witness, slack, True
-        if position + _LOOK_AHEAD < rows:
-            ahead = order[position + _LOOK_AHEAD]
-            prefetch(targets, ahead)
-            for j in range(0, features + 7, 8):
-                prefetch(X, ahead * features + j)
+        if updates >= schedule.max_updates:
+            finished = True
+            break
+
+        if position + _PREFETCH_ROWS < rows:
+            coming = order[position + _PREFETCH_ROWS]
+            prefetch(targets, coming)
+            for j in range(0, features + _CELLS_PER_CACHE_LINE - 1, _CELLS_PER_CACHE_LINE):
+                prefetch(X, coming * features + j)
 
         row = order[position]
-        score, witness_score = scores(w, X, row, witness)
-        sigmoid = squash(score)
-        # No error is negative, so any one above epsilon settles the stop test. The witness is
-        # the row that settled it last.
-        if slack <= 0 and abs(squash(witness_score) - stop_targets[witness]) <= epsilon:
-            cost, witness, slack = _survey(w, X, stop_targets, order, epsilon)
-            work += rows * (features + 8)
-            if cost <= epsilon:
-                return updates, position, eta, witness, slack, True
+        score, witness_score = two_scores(weights, X, row, witness)
+        sigmoid = inverse_logit(score)
+
+        if safe_distance <= 0:
+            witness_error = abs(inverse_logit(witness_score) - stop_targets[witness])
+            if witness_error <= schedule.epsilon:
+                test = _stop_test(weights, X, stop_targets, order, schedule.epsilon)
+                if test.passed:
+                    finished = True
+                    break
+                witness = test.witness
+                safe_distance = test.safe_distance
+                work += rows * (features + _WORK_PER_ROW)
 
         step = eta * (sigmoid - targets[row])
-        w[0] -= step
+        weights[0] -= step
         for j in range(features):
-            w[j + 1] -= step * X[row, j]
-        eta *= decay
-        slack -= abs(step)
-        updates, position, work = updates + 1, position + 1, work + features + 8
-    return updates, position, eta, witness, slack, False
+            weights[j + 1] -= step * X[row, j]
+        eta *= schedule.decay
+        safe_distance -= abs(step)
+        updates += 1
+        position += 1
+        work += features + _WORK_PER_ROW
+    return _Progress(updates, position, eta, witness, safe_distance, finished)
 
 
-@kernel()
-def _survey(
-    w: Floats, X: Floats, targets: Bools, order: Ints, epsilon: float
-) -> tuple[float, int, float]:
-    """The cost, cut short at a row that settles the stop test; that row; and the slack.
+class _StopTest(NamedTuple):
+    passed: bool
+    witness: int
+    safe_distance: float
 
-    The slack is a sum of step sizes that cannot bring the cost down to epsilon: a step s moves
-    no score by more than s * reach, and so shrinks no error by more than exp(s * reach).
-    """
-    total, reach = ld.zero(), 1.0
-    for row in order:
-        error = abs(probability(w, X, row) - targets[row])
+
+@kernel(inner=True)
+def _stop_test(
+    weights: Floats, X: Floats, targets: Bools, order: Ints, epsilon: float
+) -> _StopTest:
+    """Sum the errors in the notebook's order, but give up at the first row that is a witness."""
+    total = ld.zero()
+    largest_squared_norm = 1.0
+    for i in range(len(order)):
+        row = order[i]
+        score, _ = two_scores(weights, X, row, row)
+        error = abs(inverse_logit(score) - targets[row])
         if error > epsilon:
-            return error, row, 0.0
+            return _StopTest(False, row, 0.0)
         total = ld.add(total, error)
-        squared_length = 1.0
+
+        squared_norm = 1.0  # The intercept's share.
         for j in range(X.shape[1]):
-            squared_length += X[row, j] * X[row, j]
-        reach = squared_length if squared_length > reach else reach
+            squared_norm += X[row, j] * X[row, j]
+        if squared_norm > largest_squared_norm:
+            largest_squared_norm = squared_norm
+
+    # A step of size s moves no score by more than s times the largest squared norm, and moving a
+    # score by t divides its error by exp(t) at most. Half the resulting bound is taken, for safety.
     cost = ld.to_double(total)
-    rounding = 1e-6 * epsilon + len(order) * 2.0**-50
-    return cost, order[0], math.log(cost / (epsilon + rounding)) / (2 * reach)
+    rounding = _RELATIVE_ROUNDING * epsilon + _ROUNDING_PER_ROW * len(order)
+    safe_distance = math.log(cost / (epsilon + rounding)) / (2 * largest_squared_norm)
+    return _StopTest(cost <= epsilon, order[0], safe_distance)

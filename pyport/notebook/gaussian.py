@@ -12,9 +12,14 @@ from pyport.checks import Bools, Floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.notebook.arguments import feature_matrix, in_class_0, label_series
-from pyport.rbase.cholesky import factor
-from pyport.rbase.density import LANES, fill_densities
+from pyport.rbase.cholesky import cholesky
+from pyport.rbase.density import exponentiate, fill_log_densities
 from pyport.rbase.moments import fill_covariance, fill_means, transposed
+
+# The notebook compares densities, and their logs give the same answer sooner unless they are
+# nearly tied, or so far from 0 that a density times a prior could underflow or overflow.
+_NEAR_TIE = 1e-9
+_EXTREME_LOG_DENSITY = 600.0
 
 
 def bayesian(
@@ -40,55 +45,78 @@ def bayesian(
             (test_label, test, "test_label"),
         )
     )
-    return error_rate(Classes(X, is_c0).fit(len(X)).classify(test).predicts_c0, test_is_c0)
+    return error_rate(TrainingRows(X, is_c0).fit(len(X)).classify(test).predicts_c0, test_is_c0)
 
 
 def error_rate(predicts_c0: Bools | None, is_c0: Bools) -> float:
+    """The share of wrong predictions, or NaN if the predictions are NA."""
     if predicts_c0 is None:
         return math.nan
     return int(np.count_nonzero(predicts_c0 != is_c0)) / len(is_c0)
 
 
 class Classification(NamedTuple):
-    densities: Floats  # (2, rows)
+    """What the Bayesian classifier makes of some rows."""
+
+    log_densities: Floats  # Of shape (2, rows): under c0, then under c1.
     predicts_c0: Bools | None  # None stands for R's NA.
-    underflows: int  # Rows at which both densities are 0, or both Inf.
+    underflows: int  # How many rows have two densities of 0, or two of Inf.
+
+    @property
+    def densities(self) -> Floats:
+        """The densities that the notebook compares, of shape (2, rows)."""
+        densities = self.log_densities.copy()
+        exponentiate(densities.ravel())
+        return densities
 
 
 class Gaussians(NamedTuple):
-    """A fitted model. Pairs run over c0 and c1."""
+    """A fitted Bayesian classifier. Its priors and means are those of c0, then of c1."""
 
     priors: tuple[float, float]
     means: Floats
     covariance: Floats
-    root: Floats
-    clearance: float  # The least share of a feature's variance that those before it leave over.
+    cholesky_factor: Floats | None  # None where R's chol fails.
 
     def classify(self, X: Floats) -> Classification:
-        densities, predicts_c0 = np.empty((2, len(X))), np.empty(len(X), np.bool_)
-        model = *self.priors, self.means, self.root, self.clearance >= 0
-        underflows = _classify(X, *model, np.empty((X.shape[1], LANES)), densities, predicts_c0)
-        undefined = math.isnan(densities[0, 0] + densities[1, 0])
-        return Classification(densities, None if undefined else predicts_c0, underflows)
+        """Classify the rows of `X` by prior times density."""
+        log_densities = np.empty((2, len(X)))
+        for k in range(2):
+            fill_log_densities(X, self.means[k], self.cholesky_factor, log_densities[k])
+        if math.isnan(log_densities[0, 0]) or math.isnan(log_densities[1, 0]):
+            return Classification(log_densities, predicts_c0=None, underflows=0)
+        predicts_c0 = np.empty(len(X), np.bool_)
+        underflows = _choose(*self.priors, log_densities, predicts_c0)
+        return Classification(log_densities, predicts_c0, underflows)
 
 
-class Classes:
-    """Training rows split by class, so that any number of the first rows can be fitted."""
+class TrainingRows:
+    """Training rows split by class once, so that any number of the first rows can be fitted."""
 
     def __init__(self, X: Floats, is_c0: Bools) -> None:
-        self._columns = transposed(X[is_c0]), transposed(X[~is_c0])
+        self._columns_by_class = transposed(X[is_c0]), transposed(X[~is_c0])
         self._c0_counts = np.cumsum(is_c0)
+        self._features = X.shape[1]
 
     def fit(self, size: int) -> Gaussians:
-        count = self._c0_counts.item(size - 1)
-        counts, features = (count, size - count), len(self._columns[0])
-        means, square = np.empty((2, features)), (features, features)
-        covariance, root = np.zeros(square), np.empty(square)
-        clearance = _fit(self._columns, counts, means, covariance, root)
-        return Gaussians((counts[0] / size, counts[1] / size), means, covariance, root, clearance)
+        """Fit the first `size` rows."""
+        c0_count = self._c0_counts.item(size - 1)
+        counts = c0_count, size - c0_count
+        means = np.empty((2, self._features))
+        shared = np.zeros((self._features, self._features))
+        for k, class_columns in enumerate(self._columns_by_class):
+            weight = pooling_weight(counts[k], size)
+            if weight > 0:
+                covariance = np.empty_like(shared)
+                fill_covariance(class_columns, counts[k], means[k], covariance)
+                shared += weight * covariance
+            fill_means(class_columns, counts[k], False, means[k])
+        if max(counts) < 2:  # Neither class has a covariance.
+            shared.fill(math.nan)
+        priors = counts[0] / size, counts[1] / size
+        return Gaussians(priors, means, shared, cholesky(shared))
 
 
-@kernel()
 def pooling_weight(count: int, total: int) -> float:
     """A class's weight in the shared covariance: its share of the rows.
 
@@ -98,49 +126,20 @@ def pooling_weight(count: int, total: int) -> float:
 
 
 @kernel()
-def _fit(
-    classes: tuple[Floats, Floats],
-    counts: tuple[int, int],
-    means: Floats,
-    shared: Floats,
-    root: Floats,
-) -> float:
-    """Fill the last three arguments, and return the clearance: -1 where R's `chol` fails."""
-    features, pooled = len(shared), counts[0] > 1 or counts[1] > 1
-    for k in range(2):
-        weight = pooling_weight(counts[k], counts[0] + counts[1])
-        if weight > 0:
-            fill_covariance(classes[k], counts[k], means[k], root)
-        for i in range(features):
-            for j in range(features):
-                shared[i, j] += weight * root[i, j] if weight > 0 else 0.0 if pooled else math.nan
-        fill_means(classes[k], counts[k], False, means[k])
-    if not factor(shared, root):
-        return -1.0
-    clearance = 1.0
-    for j in range(features):
-        left_over = root[j, j] * root[j, j] / shared[j, j]
-        clearance = left_over if left_over < clearance else clearance
-    return clearance
-
-
-@kernel()
-def _classify(
-    X: Floats,
-    prior_0: float,
-    prior_1: float,
-    means: Floats,
-    root: Floats,
-    definite: bool,
-    scratch: Floats,
-    densities: Floats,
-    predicts_c0: Bools,
-) -> int:
-    for k in range(2):
-        fill_densities(X, means[k], root, definite, False, scratch, densities[k])
+def _choose(prior_0: float, prior_1: float, log_densities: Floats, predicts_c0: Bools) -> int:
+    """Fill `predicts_c0`, and count the rows at which both densities are 0 or both are Inf."""
+    log_prior_odds = math.log(prior_0 / prior_1)
     underflows = 0
-    for i in range(len(X)):
-        for_c0, for_c1 = prior_0 * densities[0, i], prior_1 * densities[1, i]
-        predicts_c0[i] = for_c0 > for_c1  # A tie goes to c1.
-        underflows += (for_c0 == for_c1) & ((for_c0 == 0) | (for_c0 == math.inf))
+    for row in range(len(predicts_c0)):
+        log_0 = log_densities[0, row]
+        log_1 = log_densities[1, row]
+        log_odds = log_prior_odds + log_0 - log_1
+        if abs(log_odds) > _NEAR_TIE and abs(log_0) + abs(log_1) < _EXTREME_LOG_DENSITY:
+            predicts_c0[row] = log_odds > 0
+            continue
+        for_c0 = prior_0 * math.exp(log_0)
+        for_c1 = prior_1 * math.exp(log_1)
+        predicts_c0[row] = for_c0 > for_c1  # A tie goes to c1.
+        if for_c0 == for_c1 and (for_c0 == 0 or for_c0 == math.inf):
+            underflows += 1
     return underflows

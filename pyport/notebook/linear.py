@@ -15,6 +15,9 @@ from pyport.errors import InputError
 from pyport.notebook.arguments import feature_matrix
 from pyport.rbase import long_double as ld
 
+# Above this size a score's sign settles the prediction. Far below it, the sigmoid rounds to 0.5.
+_TINY_SCORE = 1e-9
+
 
 def sigmoid(w: ArrayLike, X: ArrayLike) -> Floats:
     """The probability of `c1` for each row of `X`."""
@@ -56,49 +59,53 @@ def equals_as_in_r(values: NDArray[Any], label: Any) -> Bools:
     return np.asarray(values == label)
 
 
-def predicts_c0(w: Floats, X: Floats) -> Bools:
+def predicts_c0(weights: Floats, X: Floats) -> Bools:
+    """Whether each row's sigmoid is 0.5 or less."""
     out = np.empty(len(X), np.bool_)
-    _fill_predictions(w, X, out)
+    _fill_predictions(weights, X, out)
     return out
 
 
 @kernel(inner=True)
-def scores(w: Floats, X: Floats, row: int, other: int) -> tuple[float, float]:
-    """Two rows' scores. Each sum runs in order, as in reference BLAS, so the second is free."""
-    first = second = w[0]
+def two_scores(weights: Floats, X: Floats, row: int, other_row: int) -> tuple[float, float]:
+    """The linear scores of two rows.
+
+    Each sum must run in order, as in the reference BLAS, so the processor has time for a second.
+    """
+    score = other_score = weights[0]
     for j in range(X.shape[1]):
-        first += w[j + 1] * X[row, j]
-        second += w[j + 1] * X[other, j]
-    return first, second
+        score += weights[j + 1] * X[row, j]
+        other_score += weights[j + 1] * X[other_row, j]
+    return score, other_score
 
 
 @kernel(inner=True)
-def squash(score: float) -> float:
+def inverse_logit(score: float) -> float:
     return 1.0 / (1.0 + math.exp(-score))
 
 
-@kernel(inner=True)
-def probability(w: Floats, X: Floats, row: int) -> float:
-    return squash(scores(w, X, row, row)[0])
-
-
 @kernel()
-def _fill_predictions(w: Floats, X: Floats, out: Bools) -> None:
+def _fill_predictions(weights: Floats, X: Floats, out: Bools) -> None:
     for row in range(len(X)):
-        score, _ = scores(w, X, row, row)
-        # The sign settles it, except that the sigmoid of a tiny score rounds to 0.5.
-        out[row] = not (score > 0 if abs(score) > 1e-9 else squash(score) > 0.5)
+        score, _ = two_scores(weights, X, row, row)
+        if abs(score) > _TINY_SCORE:
+            out[row] = score < 0
+        else:
+            out[row] = not inverse_logit(score) > 0.5
 
 
 @kernel()
-def _fill_probabilities(w: Floats, X: Floats, out: Floats) -> None:
+def _fill_probabilities(weights: Floats, X: Floats, out: Floats) -> None:
     for row in range(len(X)):
-        out[row] = probability(w, X, row)
+        score, _ = two_scores(weights, X, row, row)
+        out[row] = inverse_logit(score)
 
 
 @kernel()
-def absolute_error(w: Floats, X: Floats, targets: Bools) -> float:
+def absolute_error(weights: Floats, X: Floats, targets: Bools) -> float:
+    """The sum of the distances between each row's sigmoid and its target."""
     total = ld.zero()
     for row in range(len(X)):
-        total = ld.add(total, abs(probability(w, X, row) - targets[row]))
+        score, _ = two_scores(weights, X, row, row)
+        total = ld.add(total, abs(inverse_logit(score) - targets[row]))
     return ld.to_double(total)

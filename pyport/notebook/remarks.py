@@ -6,10 +6,10 @@ from itertools import groupby
 
 import numpy as np
 
-from pyport.checks import Bools
 from pyport.notebook.dataset import Dataset
-from pyport.notebook.gaussian import error_rate
+from pyport.notebook.gaussian import Gaussians, error_rate
 from pyport.notebook.linear import absolute_error, predicts_c0
+from pyport.notebook.regression import stop_targets
 from pyport.notebook.step import Step
 from pyport.rbase.moments import centres_and_spreads, rescale
 
@@ -21,10 +21,30 @@ _EFFECTS = {
     "test-set scaling": "the training statistics would move an error rate by 0.02 or more",
 }
 
+# Rounding can let chol through a singular covariance. It shows as a feature of whose variance the
+# features before it leave less than this share unexplained.
+_COLLINEAR_SHARE = 1e-12
+
+# The test set's scaling is worth a remark if it moves the errors by this many rows, and by one
+# test row in 50.
+_NOTICEABLE_ROWS = 3
+_NOTICEABLE_ONE_IN = 50
+
 
 @dataclass(frozen=True)
 class Remark:
-    """One defect, and the training sizes that it touched."""
+    """One defect of the notebook, and where it touched a run.
+
+    Attributes
+    ----------
+    defect : str
+        "missing class", "singular covariance", "underflow", "inverted stop test" or
+        "test-set scaling".
+    sizes : tuple of int
+        The training sizes that it touched.
+    text : str
+        A sentence that says so, which `str` gives too.
+    """
 
     defect: str
     sizes: tuple[int, ...]
@@ -35,61 +55,86 @@ class Remark:
 
 
 class DefectLog:
-    def __init__(self, data: Dataset, stop_targets: Bools, epsilon: float) -> None:
-        self._data, self._stop_targets, self._epsilon = data, stop_targets, epsilon
-        self._stop_test_is_sound = np.array_equal(stop_targets, ~data.train.is_c0)
-        self._test_as_trained = rescale(
-            data.test.unscaled, *centres_and_spreads(data.train.unscaled)
-        )
+    """Inspects each step of a run, and then gives a remark for each defect that it saw."""
+
+    def __init__(self, data: Dataset, epsilon: float) -> None:
+        self._data = data
+        self._epsilon = epsilon
+        self._written_targets = stop_targets(data.train.is_c0, data.c0)
+        self._meant_targets = ~data.train.is_c0
+        self._stop_test_is_sound = np.array_equal(self._written_targets, self._meant_targets)
+        centres, spreads = centres_and_spreads(data.train.unscaled)
+        self._test_as_trained = rescale(data.test.unscaled, centres, spreads)
         self._sizes: list[int] = []
         self._touched: defaultdict[str, list[int]] = defaultdict(list)
 
     def inspect(self, step: Step) -> None:
         self._sizes.append(step.size)
-        breakdown = _breakdown(step)
-        for defect in (breakdown, self._stop_test(step), self._scaling(step, not breakdown)):
-            if defect:
-                self._touched[defect].append(step.size)
+        breakdown = _bayesian_breakdown(step)
+        if breakdown is not None:
+            self._touched[breakdown].append(step.size)
+        if self._stop_test_misled(step):
+            self._touched["inverted stop test"].append(step.size)
+        if self._scaling_matters(step, bayesian_is_sound=breakdown is None):
+            self._touched["test-set scaling"].append(step.size)
 
     def remarks(self) -> list[Remark]:
-        return [
-            Remark(
-                defect, tuple(sizes), f"{defect.capitalize()} at {self._spans(sizes)}: {effect}."
-            )
-            for defect, effect in _EFFECTS.items()
-            if (sizes := self._touched[defect])
-        ]
+        remarks = []
+        for defect, effect in _EFFECTS.items():
+            if sizes := self._touched[defect]:
+                text = f"{defect.capitalize()} at {self._spans(sizes)}: {effect}."
+                remarks.append(Remark(defect, tuple(sizes), text))
+        return remarks
 
-    def _stop_test(self, step: Step) -> str | None:
+    def _stop_test_misled(self, step: Step) -> bool:
+        """Whether the stop test as written and as meant disagree at the final weights."""
         if self._stop_test_is_sound:
-            return None
-        rows, train = slice(step.size), self._data.train
-        as_written, as_meant = (
-            absolute_error(step.weights, train.scaled[rows], targets) <= self._epsilon
-            for targets in (self._stop_targets[rows], ~train.is_c0[rows])
-        )
-        return "inverted stop test" if as_written != as_meant else None
+            return False
+        X = self._data.train.scaled[: step.size]
+        as_written = absolute_error(step.weights, X, self._written_targets[: step.size])
+        as_meant = absolute_error(step.weights, X, self._meant_targets[: step.size])
+        return (as_written <= self._epsilon) != (as_meant <= self._epsilon)
 
-    def _scaling(self, step: Step, bayesian_is_sound: bool) -> str | None:
+    def _scaling_matters(self, step: Step, bayesian_is_sound: bool) -> bool:
+        """Whether scaling the test rows by the training statistics gives another error rate."""
         test, is_c0 = self._test_as_trained, self._data.test.is_c0
-        shift = abs(error_rate(predicts_c0(step.weights, test), is_c0) - step.errors[1])
+        shift = abs(error_rate(predicts_c0(step.weights, test), is_c0) - step.logistic_error)
         if bayesian_is_sound:
             predicted = step.gaussians.classify(test).predicts_c0
-            shift = max(shift, abs(error_rate(predicted, is_c0) - step.errors[0]))
-        noticeable = round(shift * len(test)) >= max(len(test) / 50, 3)
-        return "test-set scaling" if noticeable else None
+            shift = max(shift, abs(error_rate(predicted, is_c0) - step.bayesian_error))
+        rows = round(shift * len(test))
+        return rows >= _NOTICEABLE_ROWS and rows * _NOTICEABLE_ONE_IN >= len(test)
 
     def _spans(self, touched: list[int]) -> str:
-        runs = [list(run) for hit, run in groupby(self._sizes, set(touched).__contains__) if hit]
-        spans = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else f"{run[0]}" for run in runs)
-        return f"sizes {spans}" if touched[1:] else f"size {spans}"
+        """Like "sizes 5-20, 35": a span joins sizes that followed each other in the run."""
+        spans = []
+        touched_sizes = set(touched)
+        for is_touched, group in groupby(self._sizes, lambda size: size in touched_sizes):
+            if is_touched:
+                first, *others = group
+                spans.append(f"{first}-{others[-1]}" if others else f"{first}")
+        noun = "size" if len(touched) == 1 else "sizes"
+        return f"{noun} {', '.join(spans)}"
 
 
-def _breakdown(step: Step) -> str | None:
-    model = step.gaussians
-    if 0 in model.priors:
+def _bayesian_breakdown(step: Step) -> str | None:
+    """The defect that makes the Bayesian error unsound at this size, if there is one."""
+    if 0 in step.gaussians.priors:
         return "missing class"
-    # Rounding can let chol through a singular matrix, so its failure is not the only sign.
-    if model.clearance < 1e-12 or step.size - 2 < len(model.covariance):
+    if _is_singular(step.gaussians, step.size):
         return "singular covariance"
-    return "underflow" if step.bayesian.underflows else None
+    if step.bayesian.underflows:
+        return "underflow"
+    return None
+
+
+def _is_singular(gaussians: Gaussians, size: int) -> bool:
+    degrees_of_freedom = size - 2
+    if gaussians.cholesky_factor is None or degrees_of_freedom < len(gaussians.covariance):
+        return True
+    pivots = gaussians.cholesky_factor.diagonal().tolist()
+    variances = gaussians.covariance.diagonal().tolist()
+    return any(
+        pivot * pivot / variance < _COLLINEAR_SHARE
+        for pivot, variance in zip(pivots, variances, strict=True)
+    )

@@ -6,14 +6,23 @@ an entry's products are grouped, so this goes entry by entry and groups them the
 
 import math
 
+import numpy as np
+
 from pyport.checks import Floats
 from pyport.compiled import kernel
 
 _BLOCK = 64
 
 
+def cholesky(sigma: Floats) -> Floats | None:
+    """`t(chol(sigma))`, a lower triangle, or None where R's `chol` fails."""
+    root = np.zeros(sigma.shape)
+    definite = _factor(np.ascontiguousarray(sigma), root)
+    return root if definite else None
+
+
 @kernel(inner=True)
-def _grouped(root: Floats, i: int, j: int, start: int, stop: int) -> float:
+def _sum_of_products(root: Floats, i: int, j: int, start: int, stop: int) -> float:
     total = 0.0
     for k in range(start, stop):
         total += root[i, k] * root[j, k]
@@ -21,18 +30,18 @@ def _grouped(root: Floats, i: int, j: int, start: int, stop: int) -> float:
 
 
 @kernel()
-def factor(sigma: Floats, root: Floats) -> bool:
+def _factor(sigma: Floats, root: Floats) -> bool:
     """Put `t(chol(sigma))` in the lower triangle of `root`. False where R's `chol` fails."""
     order = len(sigma)
     for j in range(order):
         for i in range(j + 1):
             start = i - i % _BLOCK
-            stop = start + _BLOCK if start + _BLOCK < order else order
-            value = sigma[i, j] - _grouped(root, i, j, 0, start)
+            stop = min(start + _BLOCK, order)
+            value = sigma[i, j] - _sum_of_products(root, i, j, 0, start)
             while j < stop and stop - start > 1:  # Follow the halving until it parts i from j.
                 middle = start + (stop - start) // 2
                 if i >= middle:
-                    value -= _grouped(root, i, j, start, middle)
+                    value -= _sum_of_products(root, i, j, start, middle)
                     start = middle
                 else:
                     stop = middle

@@ -9,10 +9,10 @@ from pyport.checks import Floats, floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.rbase import long_double as ld
-from pyport.rbase.cholesky import factor
+from pyport.rbase.cholesky import cholesky
 from pyport.threads import for_each, row_blocks
 
-LANES = 128  # Rows solved side by side, each in its own order, which lets the loops vectorise.
+_LANES = 128  # Rows solved side by side, each in its own order, which lets the loops vectorise.
 
 
 def dmvnorm(x: ArrayLike, mean: ArrayLike, sigma: ArrayLike, log: bool = False) -> Floats:
@@ -29,54 +29,47 @@ def dmvnorm(x: ArrayLike, mean: ArrayLike, sigma: ArrayLike, log: bool = False) 
         )
     if np.abs(covariance - covariance.T).sum() > 1.5e-8 * np.abs(covariance).sum():
         raise InputError("sigma must be a symmetric matrix")
-    root, out = np.empty(covariance.shape), np.empty(len(points))
-    definite = factor(np.ascontiguousarray(covariance), root)
+    root = cholesky(covariance)
+    out = np.empty(len(points))
 
     def fill(rows: slice) -> None:
-        block, scratch = np.ascontiguousarray(points[rows]), np.empty((len(centre), LANES))
-        fill_densities(block, centre, root, definite, bool(log), scratch, out[rows])
+        fill_log_densities(np.ascontiguousarray(points[rows]), centre, root, out[rows])
+        if not log:
+            exponentiate(out[rows])
 
     for_each(fill, row_blocks(*points.shape))
     return out
 
 
-@kernel()
-def fill_densities(
-    points: Floats,
-    mean: Floats,
-    root: Floats,
-    definite: bool,
-    log: bool,
-    scratch: Floats,
-    out: Floats,
-) -> None:
-    """`dmvnorm`, given the outcome of `cholesky.factor` and scratch of shape (features, LANES)."""
-    if definite:
-        _fill_log_densities(points, mean, root, scratch, out)
+def fill_log_densities(points: Floats, mean: Floats, root: Floats | None, out: Floats) -> None:
+    """`dmvnorm(log = TRUE)`, given what `cholesky` made of the covariance."""
+    if root is None:
+        at_mean = (points == mean).all(axis=1)
+        out[:] = np.where(at_mean, np.inf, -np.inf)
     else:
-        for i in range(len(points)):
-            out[i] = math.inf
-            for j in range(len(mean)):
-                if points[i, j] != mean[j]:
-                    out[i] = -math.inf
-    if not log:
-        for i in range(len(points)):
-            out[i] = math.exp(out[i])
+        _fill_log_densities(points, mean, root, np.empty((len(mean), _LANES)), out)
 
 
-@kernel(inner=True)
+@kernel()
+def exponentiate(values: Floats) -> None:
+    """Apply the C library's `exp` in place. NumPy's own differs from it in some last bits."""
+    for i in range(len(values)):
+        values[i] = math.exp(values[i])
+
+
+@kernel()
 def _fill_log_densities(
     points: Floats, mean: Floats, root: Floats, solved: Floats, out: Floats
 ) -> None:
     rows, features = points.shape
-    log_root = ld.zero()
+    log_determinant = ld.zero()  # Of the root.
     for j in range(features):
-        log_root = ld.add(log_root, math.log(root[j, j]))
-    log_peak = -ld.to_double(log_root) - 0.5 * features * math.log(2 * math.pi)
+        log_determinant = ld.add(log_determinant, math.log(root[j, j]))
+    log_peak = -ld.to_double(log_determinant) - 0.5 * features * math.log(2 * math.pi)
 
-    for first in range(0, rows, LANES):
-        lanes = LANES if first + LANES < rows else rows - first
-        for j in range(features):  # backsolve
+    for first in range(0, rows, _LANES):
+        lanes = min(_LANES, rows - first)
+        for j in range(features):  # Forward substitution, as in R's backsolve.
             for i in range(lanes):
                 solved[j, i] = points[first + i, j] - mean[j]
             for k in range(j):
@@ -87,7 +80,7 @@ def _fill_log_densities(
             for i in range(lanes):
                 solved[j, i] /= pivot
         for i in range(lanes):
-            distance = ld.zero()
+            squared_distance = ld.zero()
             for j in range(features):
-                distance = ld.add(distance, solved[j, i] * solved[j, i])
-            out[first + i] = log_peak - 0.5 * ld.to_double(distance)
+                squared_distance = ld.add(squared_distance, solved[j, i] * solved[j, i])
+            out[first + i] = log_peak - 0.5 * ld.to_double(squared_distance)

@@ -169,7 +169,7 @@ def _read_decimals(text: Bytes, offsets: Ints, out: Floats) -> None:
             out[cell] = math.nan
         else:
             decimals = digits - point if point >= 0 else 0
-            out[cell] = sign * _scaled(value, digits, np.int64(exponent) - decimals)
+            out[cell] = sign * _scaled(value, digits, int(exponent) - decimals)
 
 
 @kernel(inner=True)

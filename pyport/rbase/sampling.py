@@ -2,15 +2,16 @@
 
 from pyport.checks import Ints
 from pyport.compiled import kernel
-from pyport.rbase.twister import State, next_uniform, next_word
+from pyport.rbase.twister import Generator, next_uniform, next_word
 
 _INT_MAX = 2**31 - 1
 
 
 @kernel()
-def draw_indices(state: State, rejection: bool, population: int, shrink: bool, out: Ints) -> None:
+def draw_indices(generator: Generator, population: int, shrink: bool, out: Ints) -> None:
     """Fill `out` with indices below `population`, which loses one a draw if `shrink`."""
-    if not rejection:
+    state = generator.state
+    if not generator.rejection:
         for i in range(len(out)):
             uniform = next_uniform(state)
             if population > _INT_MAX:  # One uniform has too few bits.
@@ -36,10 +37,10 @@ def draw_indices(state: State, rejection: bool, population: int, shrink: bool, o
 
 
 @kernel()
-def deal(state: State, rejection: bool, pool: Ints, out: Ints) -> None:
+def deal(generator: Generator, pool: Ints, out: Ints) -> None:
     """Draw from `pool` without replacement, using it up: its last item fills each gap."""
     left = len(pool)
-    draw_indices(state, rejection, left, left > 0, out)
+    draw_indices(generator, left, left > 0, out)
     for i in range(len(out)):
         left -= 1
         pick = out[i]

@@ -13,6 +13,7 @@ from pyport.threads import for_each, row_blocks
 
 # The first entry of .Random.seed, for the Mersenne Twister with normals by inversion.
 _KIND_CODES = {"rejection": 10403, "rounding": 403}
+_LONGEST_SEARCH = 10_000_000  # Uniforms.
 _LARGEST_POPULATION = 4_500_000_000_000_000
 
 
@@ -24,8 +25,8 @@ class RandomStream:
 
     def __init__(self, seed: float, sample_kind: str = "rejection") -> None:
         truncated = int(real_number("seed", seed))
-        self.sample_kind = one_of("sample_kind", sample_kind, _KIND_CODES)
-        self.state = twister.seeded_state(whole_number("seed", truncated, 1 - 2**31, 2**31 - 1))
+        self._sample_kind = one_of("sample_kind", sample_kind, _KIND_CODES)
+        self._state = twister.seeded_state(whole_number("seed", truncated, 1 - 2**31, 2**31 - 1))
 
     @classmethod
     def from_random_seed(cls, random_seed: ArrayLike) -> Self:
@@ -42,31 +43,84 @@ class RandomStream:
         if not in_range or (values % 1).any() or not values[2:].any():
             raise InputError("random_seed is damaged: R's generator cannot be in this state")
         stream = cls(0, kinds[int(values[0])])
-        stream.state = values[1:].astype(np.int64).astype(np.uint32)
+        stream._state = values[1:].astype(np.int64).astype(np.uint32)
         return stream
 
     @property
     def random_seed(self) -> NDArray[np.int32]:
         """A copy of the state, as R holds it in `.Random.seed`."""
         seed = np.empty(twister.WORDS + 2, np.int32)
-        seed[0], seed[1:] = _KIND_CODES[self.sample_kind], self.state.view(np.int32)
+        seed[0], seed[1:] = _KIND_CODES[self.sample_kind], self._state.view(np.int32)
         return seed
 
     @property
-    def rejects(self) -> bool:
-        """Whether `sample` uses the rejection sampler."""
-        return self.sample_kind == "rejection"
+    def sample_kind(self) -> str:
+        """The sampler behind `sample`: "rejection" or "rounding"."""
+        return self._sample_kind
+
+    def copy(self) -> Self:
+        """Copy the stream, as `copy.copy` does too.
+
+        Returns
+        -------
+        RandomStream
+            A stream that gives the same numbers next. Drawing from one does not move the other.
+        """
+        twin = object.__new__(type(self))
+        twin._sample_kind = self._sample_kind
+        twin._state = self._state.copy()
+        return twin
+
+    __copy__ = copy
+
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, RandomStream):
+            return NotImplemented
+        return np.array_equal(self.random_seed, other.random_seed)
+
+    def __repr__(self) -> str:
+        start = ", ".join(map(str, self.random_seed[:4]))
+        return f"<RandomStream with .Random.seed {start}, ...>"
+
+    def uniforms_ahead_of(self, other: "RandomStream") -> int | None:
+        """Count the uniforms that `other` must draw to get to where this stream is.
+
+        `runif` uses one uniform a number, `rnorm` two, and `sample` one or more an item.
+
+        Parameters
+        ----------
+        other : RandomStream
+            The stream to compare with. Neither stream moves, and their samplers may differ.
+
+        Returns
+        -------
+        int or None
+            The count, which is negative if this stream is behind. None means that they are more
+            than ten million uniforms apart, as streams from different seeds are.
+
+        Raises
+        ------
+        InputError
+            If `other` is not a RandomStream.
+        """
+        if not isinstance(other, RandomStream):
+            raise InputError(f"other must be a RandomStream, not {type(other).__name__}")
+        ahead = twister.distance(other._state, self._state, _LONGEST_SEARCH)
+        if ahead is not None:
+            return ahead
+        behind = twister.distance(self._state, other._state, _LONGEST_SEARCH)
+        return None if behind is None else -behind
 
     def runif(self, n: int) -> Floats:
         """`n` uniform numbers between 0 and 1."""
         out = np.empty(whole_number("n", n, 0))
-        twister.fill_uniform(self.state, out)
+        twister.fill_uniform(self._state, out)
         return out
 
     def rnorm(self, n: int) -> Floats:
         """`n` standard normal numbers."""
         out = np.empty(whole_number("n", n, 0))
-        normal.fill_fine_uniform(self.state, out)
+        normal.fill_fine_uniform(self._state, out)
         for_each(lambda block: normal.invert(out[block]), row_blocks(len(out), 1))
         return out
 
@@ -90,12 +144,17 @@ class RandomStream:
             raise InputError(f"cannot draw {size} of {population} items{remedy}")
         out = np.empty(size, np.int64)
         if replace:
-            sampling.draw_indices(self.state, self.rejects, population, False, out)
+            sampling.draw_indices(generator_of(self), population, False, out)
         elif population > 10**7 and size <= population / 2:  # Here R redraws repeats instead.
             seen, kept = np.full(2 << size.bit_length(), -1), 0
             while kept < size:
-                sampling.draw_indices(self.state, self.rejects, population, False, out[kept:])
+                sampling.draw_indices(generator_of(self), population, False, out[kept:])
                 kept += sampling.keep_unseen(out[kept:], seen)
         else:
-            sampling.deal(self.state, self.rejects, np.arange(population), out)
+            sampling.deal(generator_of(self), np.arange(population), out)
         return out
+
+
+def generator_of(stream: RandomStream) -> twister.Generator:
+    """The stream's own state, for pyport's kernels to draw from."""
+    return twister.Generator(stream._state, stream.sample_kind == "rejection")

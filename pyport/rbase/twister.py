@@ -3,6 +3,8 @@
 A state is 625 words: the position of the next draw, then the generator's 624.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -13,16 +15,40 @@ State = NDArray[np.uint32]
 
 WORDS = 624
 _MIDDLE = 397
+_SMALLEST_UNIFORM = 0.5 * 2.328306437080797e-10  # R's stand-in for 0: about half of 1 / (2^32 - 1).
 
-# set.seed runs x -> 69069 x + 1 and keeps steps 51 to 675. Step k is A[k] * seed + B[k].
+# set.seed repeats x -> 69069 x + 1, and keeps steps 51 to 675. Step k is linear in the seed:
+# its factor is 69069^k, and its constant term is the sum of all lower powers.
 _POWERS = np.cumprod(np.r_[1, np.full(675, 69069)], dtype=np.uint32)
-_SEED_FACTORS, _SEED_TERMS = _POWERS[51:], np.cumsum(_POWERS, dtype=np.uint32)[50:-1]
+_SEED_FACTORS = _POWERS[51:]
+_SEED_TERMS = np.cumsum(_POWERS, dtype=np.uint32)[50:-1]
+
+
+class Generator(NamedTuple):
+    """A random stream as kernels take it. They change `state` in place, and trust its length."""
+
+    state: State
+    rejection: bool  # Whether indices come from the rejection sampler, or from rounding.
 
 
 def seeded_state(seed: int) -> State:
+    """The state after `set.seed(seed)`."""
     state = _SEED_FACTORS * np.uint32(seed % 2**32) + _SEED_TERMS
     state[0] = WORDS
     return state
+
+
+def distance(start: State, end: State, limit: int) -> int | None:
+    """How many words lead from `start` to `end`, or None if about `limit` do not reach it.
+
+    It is negative if `end` is a little earlier in the same block of 624 words.
+    """
+    state = start.copy()
+    for twists in range(limit // WORDS + 2):
+        if state[1] == end[1] and np.array_equal(state[1:], end[1:]):
+            return twists * WORDS + int(end[0]) - int(start[0])
+        _twist(state)
+    return None
 
 
 @kernel(inner=True)
@@ -44,20 +70,22 @@ def _twist(state: State) -> None:
 
 @kernel(inner=True)
 def next_word(state: State) -> int:
-    if state[0] >= WORDS:
+    position = np.int64(state[0])
+    if position >= WORDS:
         _twist(state)
-    state[0] += 1
-    word = np.int64(state[state[0]])
+        position = np.int64(0)
+    state[0] = position + 1
+    word = np.int64(state[position + 1])
     word ^= word >> 11
     word ^= (word << 7) & 0x9D2C5680
     word ^= (word << 15) & 0xEFC60000
-    return int(word ^ (word >> 18))
+    return word ^ (word >> 18)  # type: ignore[return-value]
 
 
 @kernel(inner=True)
 def next_uniform(state: State) -> float:
     word = next_word(state)
-    return word * 2.0**-32 if word else 0.5 * 2.328306437080797e-10  # R never returns 0.
+    return word * 2.0**-32 if word else _SMALLEST_UNIFORM
 
 
 @kernel()

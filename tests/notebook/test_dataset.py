@@ -58,7 +58,7 @@ def test_order_case_and_identifiers_change_nothing():
         (TRAIN, TEST.drop(columns="x2"), {}, "test data has no column 'x2'"),
         (TRAIN, TEST.assign(x3=1.5), {}, "only the test data has the column 'x3'"),
         (TRAIN[["y"]], TEST, {}, "no column but the label"),
-        ("train.csv", TEST, {}, "read_table"),
+        ("absent.csv", TEST, {}, "cannot read absent.csv"),
     ],
 )
 def test_input_that_r_mishandles_is_refused(train, test, options, message):

@@ -5,7 +5,7 @@ import pytest
 
 from pyport import notebook
 from pyport.errors import InputError
-from pyport.notebook.gaussian import Classes
+from pyport.notebook.gaussian import TrainingRows
 from tests.support import R_BUILD, assert_same, blobs, table
 
 SQUARE = np.array([[0, 0], [2, 0], [0, 2], [2, 2]], float)
@@ -41,7 +41,7 @@ def test_breaks_down_as_r_does(reference, case):
 
 def test_a_class_of_one_row_leaves_the_other_with_a_weight_below_one(reference):
     X, y = np.r_[SQUARE, [[7, 7]]], np.array([1, 1, 1, 1, 0])
-    covariance = Classes(X, y == 1).fit(5).covariance
+    covariance = TrainingRows(X, y == 1).fit(5).covariance
     assert_same(covariance, 0.8 * (4 / 3) * np.eye(2))
     assert_same(covariance, reference("gaussian_stages(X, y, X, 1, 0)$covariance", X=X, y=y))
 
