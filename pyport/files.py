@@ -1,22 +1,35 @@
 """Reading and writing whole files, so that a failure loses nothing and names its cause."""
 
-import math
+import codecs
 import os
+import re
 import secrets
 import shutil
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
-
-from charset_normalizer import from_bytes
 
 from pyport import limits
 from pyport.errors import InputError
+from pyport.text import listing
 
 PathLike = str | os.PathLike[str]
 
-_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
+_WORD_BREAK = r'[ \t\r\n,;|"]'
+
+
+@dataclass(frozen=True)
+class Decoded:
+    utf8: bytes  # With no byte-order mark.
+    encoding: str
+    remarks: list[str]
 
 
 def read_bytes(path: PathLike) -> bytes:
+    """The whole of a file, if it is within the limit of size."""
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
     try:
         with Path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -29,19 +42,63 @@ def read_bytes(path: PathLike) -> bytes:
 
 
 def check_size(size: int, path: PathLike) -> None:
+    """Refuse a file of more bytes than the limit."""
     limits.enforce(size, limits.FILE_BYTES, f"bytes are in {path}", "split or sample the file")
 
 
+def decode(data: bytes, encoding: str | None = None) -> Decoded:
+    """A file's text, in the `encoding` given or else in Unicode or Windows-1252."""
+    if encoding is not None:
+        name = encoding
+    elif data.isascii() and b"\0" not in data:
+        return Decoded(data, "utf-8", [])
+    else:
+        import chardet
+
+        found = chardet.detect(
+            data, include_encodings=_ENCODINGS, max_bytes=len(data), compat_names=False
+        )
+        name = found["encoding"] or "cp1252"
+
+    try:
+        text = data.decode(name).removeprefix("\ufeff")
+        utf8 = text.encode()
+    except LookupError:
+        raise InputError(
+            f"there is no encoding {name!r}: give --encoding one such as cp1250"
+        ) from None
+    except ValueError:
+        utf8 = None
+    if utf8 is None or b"\0" in utf8:
+        tried = encoding or "UTF-8, UTF-16 or Windows-1252"
+        raise InputError(f"it is not text in {tried}: save it as UTF-8, or name its --encoding")
+
+    name = codecs.lookup(name).name
+    remarks = []
+    if encoding is None and name == "cp1252":
+        remarks.append(
+            f"is not Unicode, so it was read as Windows-1252, which gives {_telling_words(text)}; "
+            "if that is misspelt, name the --encoding"
+        )
+    return Decoded(utf8, name, remarks)
+
+
+def _telling_words(text: str) -> str:
+    """The first few words whose spelling depends on the encoding."""
+    words = []
+    for found in islice(re.finditer(r"[^\0-\x7f]", text), 20):
+        before = re.split(_WORD_BREAK, text[max(found.start() - 20, 0) : found.start()])[-1]
+        after = re.split(_WORD_BREAK, text[found.start() : found.start() + 20])[0]
+        words.append(before + after)
+    return listing(list(dict.fromkeys(words))[:3])
+
+
 def as_utf8(data: bytes, path: PathLike) -> bytes:
-    """A file's text in UTF-8, with no byte-order mark."""
-    # The first encoding that fits wins. The library's own ranking takes a UTF-8 ° for Windows text.
-    fits = from_bytes(data, threshold=math.inf, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    text = min(fits, key=lambda fit: _ENCODINGS.index(fit.encoding), default=None)
-    if text is not None:
-        utf8 = data if text.encoding == "utf_8" and not text.bom else str(text).encode()
-        if b"\0" not in utf8:
-            return utf8
-    raise InputError(f"{path} is not text in UTF-8, UTF-16 or Windows-1252: save it as UTF-8")
+    """The text of a script or a model file in UTF-8, with no byte-order mark."""
+    try:
+        return decode(data).utf8
+    except InputError:
+        raise InputError(f"{path} is not text: save it as UTF-8") from None
 
 
 def write_atomically(path: PathLike, data: bytes) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from pyport.tables import read_table
+from pyport.schema import read_table
 
 TRAIN, TEST = (Path(__file__).with_name(name) for name in ("train.csv", "test.csv"))
 

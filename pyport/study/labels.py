@@ -1,49 +1,66 @@
 """The label column: its classes, and which rows have one."""
 
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 
-from pyport import columns, limits
-from pyport.checks import Ints
-from pyport.columns import MISSING, UNKNOWN, Level
+from pyport import limits
+from pyport.checks import Bools, Ints
 from pyport.errors import InputError
-from pyport.study.schema import DATA
+from pyport.schema import MISSING, UNKNOWN, Level, RawTable, find_levels
 from pyport.text import counted, listing
 
+_REMEDY = "name a column of classes with --label"
 
-def read_labels(
-    labels: pd.Series, wanted: Sequence[Any] | None, remarks: list[str]
-) -> tuple[list[Level], Ints, Any]:
-    """The classes, every row's code, and an index of the rows to keep."""
-    place, remedy = f"the label column {labels.name!r}", "name a column of classes as the label"
+
+@dataclass(frozen=True)
+class Labels:
+    classes: list[Level]
+    rows: Bools | slice  # The rows that have one of the classes.
+    codes: Ints  # For each of those rows, its position in `classes`.
+    remarks: list[str]
+
+
+def read_labels(raw: RawTable, name: str, wanted: Iterable[object] | None) -> Labels:
+    """The labels in a column: those of all its classes, or of the `wanted` ones."""
+    place = f"the label column {name!r}"
     if wanted is None:
-        limits.enforce(labels.nunique(), limits.CLASSES, f"different values are in {place}", remedy)
-    found = columns.levels(labels)
-    if wanted is not None:
-        chosen = columns.positions(wanted, found)
-        if UNKNOWN in chosen:
-            absent = list(wanted)[chosen.index(UNKNOWN)]
-            raise InputError(f"{place} has no class {absent!r}: choose among {listing(found)}")
-        found = [found[i] for i in sorted(set(chosen))]
-    if len(found) < 2:
-        raise InputError(f"{place} needs two classes, but has {listing(found) or 'none'}: {remedy}")
+        count = int(raw.identities(name).max()) + 1
+        limits.enforce(count, limits.CLASSES, f"different values are in {place}", _REMEDY)
+    factor = raw.factor(name)
+    remarks = factor.remarks + unlabelled_remarks(factor.codes, raw.where)
 
-    codes = columns.encode(labels, found)
-    if len(found) > max(np.count_nonzero(codes >= 0) / 2, 2):
-        raise InputError(f"{place} has {len(found)} values, and few of them repeat: {remedy}")
-    remarks += columns.spelling_remarks(labels, found) + unlabelled_remarks(codes, DATA)
-    if others := int(np.count_nonzero(codes == UNKNOWN)):
-        remarks.append(f"Left out {counted(others, 'row')} of other classes.")
-    remarks += [
-        f"Class {found[k]!r} has only one row: is it mistyped?"
-        for k in np.flatnonzero(np.bincount(codes[codes >= 0]) == 1)
-    ]
-    return found, codes, slice(None) if codes.min() >= 0 else codes >= 0
+    kept = factor.codes != MISSING
+    if wanted is not None:
+        wanted = [wanted] if isinstance(wanted, str) else list(wanted)
+        chosen = find_levels(wanted, factor.levels)
+        if UNKNOWN in chosen:
+            absent = wanted[chosen.index(UNKNOWN)]
+            raise InputError(
+                f"{place} has no class {absent!r}: choose among {listing(factor.levels)}"
+            )
+        labelled = np.count_nonzero(kept)
+        kept = np.isin(factor.codes, chosen)
+        if others := int(labelled - np.count_nonzero(kept)):
+            remarks.append(f"Left out {counted(others, 'row')} of other classes.")
+
+    rows = slice(None) if kept.all() else kept
+    factor = factor.on(rows)
+    classes = factor.levels
+    if len(classes) < 2:
+        found = listing(classes) or "none"
+        raise InputError(f"{place} needs two classes, but has {found}: {_REMEDY}")
+    if len(classes) > max(len(factor.codes) / 2, 2):
+        raise InputError(f"{place} has {len(classes)} values, and few of them repeat: {_REMEDY}")
+    for k in np.flatnonzero(np.bincount(factor.codes) == 1):
+        remarks.append(f"Class {classes[k]!r} has only one row: is it mistyped?")
+    return Labels(classes, rows, factor.codes, remarks)
 
 
 def unlabelled_remarks(codes: Ints, where: str) -> list[str]:
+    """A remark on the rows that have no label, if there are any."""
     count = int(np.count_nonzero(codes == MISSING))
-    return [f"Left out {counted(count, 'unlabelled row')} of {where}."] * (count > 0)
+    if count == 0:
+        return []
+    return [f"Left out {counted(count, 'unlabelled row')} of {where}."]

@@ -1,6 +1,5 @@
 """The feature columns that a model expects, and reading their values from a table."""
 
-import msgspec
 import numpy as np
 import pandas as pd
 
@@ -8,19 +7,10 @@ from pyport import columns
 from pyport.checks import Floats, Ints
 from pyport.columns import UNKNOWN, Level
 from pyport.errors import InputError
+from pyport.schema import Column as Column
 from pyport.text import counted, listing
 
 DATA, TEST = "the data", "the test data"
-
-
-class Column(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
-    name: str
-    categories: list[Level] | None  # None for numbers.
-
-    def feature_names(self) -> list[str]:
-        if self.categories is None:
-            return [self.name]
-        return [f"{self.name}={category}" for category in self.categories]
 
 
 def read_values(frame: pd.DataFrame, wanted: list[Column], where: str, *, strict: bool) -> Floats:

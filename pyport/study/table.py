@@ -1,109 +1,257 @@
 """A user's table as numbers: which columns are features, and of what kind."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, field
 from itertools import compress
-from typing import Any
 
 import numpy as np
-import pandas as pd
 
-from pyport import columns, limits
-from pyport.checks import Floats, Ints
-from pyport.columns import MISSING, Level
+from pyport import limits
+from pyport.checks import Bools, Floats, Ints
 from pyport.errors import InputError
+from pyport.schema import (
+    MISSING,
+    UNKNOWN,
+    Column,
+    Kind,
+    Level,
+    RawTable,
+    Schema,
+    TableLike,
+    find_levels,
+    identifier_remarks,
+    kinds,
+    raw_table,
+)
+from pyport.schema.columns import imputation_remarks
+from pyport.schema.kinds import content_kind, is_unique, named_like_identifier
 from pyport.study.labels import read_labels, unlabelled_remarks
-from pyport.study.schema import DATA, TEST, Column, imputation_remarks, known_codes, read_values
 from pyport.text import counted, listing
+
+DATA, TEST = "the data", "the test data"
+
+_FEATURE_KINDS = (Kind.NUMBER, Kind.CATEGORY)
+_MOST_COLUMNS_DESCRIBED = 20  # With more columns of categories, one remark covers them all.
 
 
 @dataclass(frozen=True)
 class Table:
-    """Labelled rows."""
+    """Labelled rows. Every array of codes has one for each row, with -1 where it is empty."""
 
-    columns: list[Column]
-    label: str
-    classes: list[Level]
-    values: Floats  # (columns, rows): a number or a category's position, NaN if missing.
+    schema: Schema
+    values: Floats  # (columns, rows): a number or a category's code, NaN if missing.
     codes: Ints  # Each row's position in `classes`.
     remarks: list[str]
+    group: str | None = None  # The column that the user named as the group.
+    groups: Ints | None = None
+    # Columns that are no features, but may name subjects.
+    identifiers: dict[str, Ints] = field(default_factory=dict)  # Those named like one.
+    free_text: dict[str, Ints] = field(default_factory=dict)
 
     def __len__(self) -> int:
         return len(self.codes)
 
+    @property
+    def columns(self) -> list[Column]:
+        """The feature columns."""
+        return self.schema.columns
+
+    @property
+    def label(self) -> str:
+        """The name of the label column."""
+        return self.schema.label
+
+    @property
+    def classes(self) -> list[Level]:
+        """The classes, in the order of their codes."""
+        return self.schema.classes
+
     def summary(self) -> str:
+        """The table's size and classes, in one line."""
         shape = f"{len(self):,} rows, {counted(len(self.columns), 'feature column')}"
         return f"{shape}. Label {self.label!r}: {listing(self.classes)}."
 
 
 def prepare(
-    frame: Any,
-    label: Any = None,
+    data: TableLike,
+    label: object = None,
     drop: Iterable[str] = (),
     categorical: Iterable[str] = (),
-    classes: Sequence[Any] | None = None,
+    classes: Iterable[object] | None = None,
+    *,
+    keep: Iterable[str] = (),
+    group: str | None = None,
 ) -> Table:
-    frame = columns.as_frame(frame, DATA)
-    drop, categorical = (
-        columns.find_columns(
-            frame, [names] if isinstance(names, str) else list(dict.fromkeys(names)), DATA
-        )
-        for names in (drop, categorical)
-    )
-    identifiers = columns.identifiers(frame, keep=[*drop, *categorical])
-    label = columns.label_column(frame, label, [*drop, *identifiers], DATA)
-    remarks = columns.identifier_remarks(name for name in identifiers if name != label)
-    found, codes, kept = read_labels(frame[label], classes, remarks)
+    """Decide each column's part, and read the labelled rows. `train` describes the arguments."""
+    raw = raw_table(data, DATA)
+    dropped = column_list(raw, drop)
+    categories = column_list(raw, categorical)
+    kept = column_list(raw, keep)
+    if both := [name for name in kept if name in dropped]:
+        raise InputError(f"column {both[0]!r} is named by both --drop and --keep: choose one")
+    if group is not None:
+        [group] = raw.find([group])
+        dropped.append(group)
 
-    features = []
-    for name in frame.columns.tolist():
-        if name not in (label, *drop, *identifiers):
-            features.append(_column(frame[name], kept, name in categorical, remarks))
-    _check_size(features, len(frame))
-    values = read_values(frame, features, DATA, strict=False)[:, kept]
-    varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)
-    if not varies.any():
-        raise InputError(f"{DATA} has no feature that varies: add one beside the label {label!r}")
-    if not varies.all():
-        names = [column.name for column, ok in zip(features, varies, strict=True) if not ok]
-        remarks.append(f"Left out {listing(names)}: empty, or the same in every row.")
-        features, values = list(compress(features, varies)), values[varies]
-    values = np.ascontiguousarray(values)
+    found = kinds(raw)
+    copied = [name for name, kind in found.items() if kind is Kind.IDENTIFIER or name == group]
+    for name in kept:
+        is_number = content_kind(raw, raw.names.index(name)) is Kind.NUMBER
+        found[name] = Kind.NUMBER if is_number else Kind.CATEGORY
+    for name in categories:
+        found[name] = Kind.CATEGORY
+    for name in dropped:
+        found.pop(name, None)
+
+    names_rows = [
+        name
+        for name, kind in found.items()
+        if kind is Kind.IDENTIFIER and is_unique(raw.identities(name))
+    ]
+    dates = [name for name, kind in found.items() if kind is Kind.DATE]
+    label_name = raw.label_column(label, {*dropped, *names_rows, *dates})
+    if label_name == group:
+        raise InputError(f"column {group!r} cannot be both the label and the group: name another")
+    found.pop(label_name, None)
+    labels = read_labels(raw, label_name, classes)
+    rows = labels.rows
+
+    remarks = raw.remarks + identifier_remarks(name for name in names_rows if name in found)
+    remarks += _left_out_remarks(found) + labels.remarks
+    features = {name: kind for name, kind in found.items() if kind in _FEATURE_KINDS}
+    columns, values = _read_features(raw, features, rows, remarks)
+    columns, values = _without_constants(columns, values, label_name, remarks)
+    remarks += imputation_remarks(values, columns, DATA)
+
+    copied = [name for name in copied if name != label_name]
     return Table(
-        features, label, found, values, codes[kept], remarks + imputation_remarks(values, DATA)
+        Schema(label_name, labels.classes, columns, raw.spellings or "auto", copied),
+        values,
+        labels.codes,
+        remarks,
+        group=group,
+        groups=None if group is None else _identities(raw, group, rows),
+        identifiers={
+            name: _identities(raw, name, rows)
+            for name, kind in found.items()
+            if kind is Kind.IDENTIFIER and named_like_identifier(name)
+        },
+        free_text={
+            name: _identities(raw, name, rows) for name, kind in found.items() if kind is Kind.TEXT
+        },
     )
 
 
-def prepare_test(frame: Any, like: Table) -> Table:
-    """Rows to score, read with the columns and the classes of the training table."""
-    frame = columns.as_frame(frame, TEST)
-    _check_size(like.columns, len(frame))
-    labels = frame[columns.find_columns(frame, [like.label], TEST)[0]]
-    codes = known_codes(labels, like.classes, TEST, "label")
+def prepare_test(data: TableLike, like: Table, *, mark_unseen: bool = False) -> Table:
+    """Rows to score, read through the schema of the training table.
+
+    A new category joins its column's pool. If there is none it is missing or, with `mark_unseen`,
+    has the code after the column's last.
+    """
+    raw = raw_table(data, TEST)
+    schema = like.schema
+    _check_size(len(schema.columns), len(raw))
+    [label] = raw.find([schema.label])
+    codes = raw.codes(label, schema.classes, schema.spellings)
+    if (codes == UNKNOWN).any():
+        row = int(np.argmax(codes == UNKNOWN))
+        typed = listing([raw.texts(label)[row].as_py().strip()])
+        raise InputError(
+            f"{raw.place(label, row)} holds the label {typed}, which training never saw: "
+            f"use one of {listing(schema.classes)}, or leave the cell empty"
+        )
     kept = codes != MISSING
     if not kept.any():
-        raise InputError(f"{TEST} has no labels in column {like.label!r}: fill them in")
-    values = read_values(frame, like.columns, TEST, strict=False).compress(kept, axis=1)
-    remarks = unlabelled_remarks(codes, TEST) + imputation_remarks(values, TEST)
-    return Table(like.columns, like.label, like.classes, values, codes[kept], remarks)
+        raise InputError(f"{TEST} has no labels in column {schema.label!r}: fill them in")
+    read = schema.read(raw, "mark" if mark_unseen else "impute")
+    remarks = raw.remarks + unlabelled_remarks(codes, TEST) + read.remarks
+    values = read.values if kept.all() else read.values.compress(kept, axis=1)
+    return Table(schema, values, codes[kept], remarks)
 
 
-def _column(cells: pd.Series, kept: Any, categorical: bool, remarks: list[str]) -> Column:
-    if not categorical and columns.holds_numbers(cells):
-        return Column(cells.name, None)
-    what = f"categories are in column {cells.name!r}"
-    limits.enforce(cells.nunique(), limits.CATEGORIES, what, "drop the column or group its values")
-    categories = columns.levels(cells.iloc[kept])
-    if len(categories) > 1:
-        remarks.append(
-            f"Column {cells.name!r} has {len(categories)} categories: {listing(categories, 4)}."
+def column_list(raw: RawTable, names: Iterable[str]) -> list[str]:
+    """The columns named. "a,b" names two, unless a column has that very name."""
+    if isinstance(names, str) or not isinstance(names, Iterable):
+        names = [names]
+    wanted = []
+    for name in map(str, names):
+        if "," in name and find_levels([name], raw.names) == [UNKNOWN]:
+            wanted += [part.strip() for part in name.split(",") if part.strip()]
+        else:
+            wanted.append(name)
+    return raw.find(dict.fromkeys(wanted))
+
+
+def _left_out_remarks(found: dict[str, Kind]) -> list[str]:
+    reasons = {
+        Kind.DATE: "dates or times. --categorical makes each one a category",
+        Kind.TEXT: "text that differs in most rows. --keep makes it a feature",
+    }
+    remarks = []
+    for kind, reason in reasons.items():
+        if names := [name for name in found if found[name] is kind]:
+            remarks.append(f"Left out {listing(names)}: {reason}.")
+    return remarks
+
+
+def _identities(raw: RawTable, name: str, rows: Bools | slice) -> Ints:
+    """Codes from 0 up, with no gaps, for the subjects that a column names in these rows."""
+    codes = raw.identities(name)[rows]
+    filled = codes != MISSING
+    codes[filled] = np.unique(codes[filled], return_inverse=True)[1]
+    return codes
+
+
+def _read_features(
+    raw: RawTable, features: dict[str, Kind], rows: Bools | slice, remarks: list[str]
+) -> tuple[list[Column], Floats]:
+    _check_size(len(features), len(raw))
+    is_number = np.array([kind is Kind.NUMBER for kind in features.values()], bool)
+    numbers = np.ascontiguousarray(raw.numbers(list(compress(features, is_number)))[:, rows])
+    if is_number.all():
+        return [Column(name, None) for name in features], numbers
+
+    values = np.empty((len(features), numbers.shape[1]))
+    values[is_number] = numbers
+    columns, described = [], []
+    for j, name in enumerate(features):
+        if is_number[j]:
+            columns.append(Column(name, None))
+            continue
+        factor = raw.factor(name).on(rows)
+        count = len(factor.levels)
+        what = f"categories are in column {name!r}"
+        limits.enforce(count, limits.CATEGORIES, what, "drop the column or group its values")
+        columns.append(Column(name, factor.levels))
+        values[j] = np.where(factor.codes == MISSING, np.nan, factor.codes)
+        if count > 1:
+            described.append(
+                f"Column {name!r} has {count} categories: {listing(factor.levels, 4)}."
+            )
+        remarks += factor.remarks
+    if len(described) > _MOST_COLUMNS_DESCRIBED:
+        names = listing(compress(features, ~is_number))
+        described = [f"These columns hold categories: {names}."]
+    remarks += described
+    return columns, values
+
+
+def _without_constants(
+    columns: list[Column], values: Floats, label: str, remarks: list[str]
+) -> tuple[list[Column], Floats]:
+    varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)
+    if not varies.any():
+        raise InputError(
+            f"{DATA} has no feature that varies: add one beside the label {label!r}, or --keep "
+            "a column that identifies rows or holds dates or text"
         )
-    remarks += columns.spelling_remarks(cells, categories)
-    return Column(cells.name, categories)
+    if varies.all():
+        return columns, values
+    names = [column.name for column in compress(columns, ~varies)]
+    remarks.append(f"Left out {listing(names)}: empty, or the same in every row.")
+    return list(compress(columns, varies)), values[varies]
 
 
-def _check_size(features: list[Column], rows: int) -> None:
-    width = sum(len(column.feature_names()) for column in features)
-    remedy = "drop columns, those with many categories first"
-    limits.enforce(width, limits.FEATURES, "features arise from the columns", remedy)
-    limits.enforce(rows * width, limits.CELLS, "cells arise from rows times features", remedy)
+def _check_size(columns: int, rows: int) -> None:
+    limits.enforce(columns, limits.FEATURES, "feature columns are in the table", "drop some")
+    limits.enforce(rows * columns, limits.CELLS, "cells are in the table", "use fewer rows")

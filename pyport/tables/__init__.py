@@ -1,6 +1,16 @@
-"""The one place that reads a user's table, and the one that writes CSV."""
+"""From a file to its cells as typed, and from results to CSV."""
 
-from pyport.tables.reading import read_number_texts, read_table
+from pyport.tables.cells import Cells, Form, read_cells
+from pyport.tables.old.reading import read_number_texts, read_table
+from pyport.tables.options import ReadOptions
 from pyport.tables.writing import csv_bytes
 
-__all__ = ["csv_bytes", "read_number_texts", "read_table"]
+__all__ = [
+    "Cells",
+    "Form",
+    "ReadOptions",
+    "csv_bytes",
+    "read_cells",
+    "read_number_texts",
+    "read_table",
+]

@@ -1,77 +1,194 @@
-"""Splitting the rows below the header into cells, with Arrow."""
+"""Cutting the rows below the header into cells: with Arrow, after mending them if need be."""
 
-import re
-from functools import reduce
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
 from pyport.errors import InputError
-from pyport.tables.source import Source, is_filler
-from pyport.text import listing
+from pyport.tables.layout import Layout, ragged
+from pyport.tables.rows import Row, each_row, is_filler, joined, split
+from pyport.tables.shape import Shape
+
+_FOOT_BYTES = 2**14  # How much of the end of a file may be notes.
+_BLOCK_BYTES = 2**22
+_BLOCK_BYTES_PER_COLUMN = 2**12  # Arrow pays for each column in each block.
+_LONGEST_BLOCK = 2**30
 
 
-def read_body(source: Source, offset: int, width: int, numeric: list[int]) -> pa.Table:
-    """The cells from `offset` on, null where empty.
+@dataclass(frozen=True)
+class Body:
+    columns: list[pa.ChunkedArray]  # Text, null where the cell is empty.
+    remarks: list[str]
+    mended: bool
 
-    The `numeric` columns come as numbers if all their cells are plain ones, and otherwise as text.
-    """
-    ragged = []
 
-    def on_ragged(row: Any) -> str:
-        if is_filler(row.text):
-            return "skip"
-        ragged.append(row)
-        return "error"
+def read_body(text: bytes, separator: str, layout: Layout, shape: Shape) -> Body:
+    """The cells from the first row of data down to any notes under the table."""
+    start = _start(text, separator, layout)
+    end, remarks = _end(text, separator, layout.first_data.offset, shape)
+    if _arrow_can_split(text, separator, start):
+        columns = _split_regular(text, separator, start, end, shape.width)
+        if columns is not None:
+            return Body(columns, remarks, mended=False)
 
-    names = [str(j) for j in range(width)]
-    quoted = source.text.find(b'"', offset) >= 0
+    line = len(text[:start].splitlines()) + 1
+    rows = each_row(text[:end], separator, start, line)
+    regular = joined(_mended(rows, separator, shape, remarks))
+    columns = _with_arrow(pa.py_buffer(regular), ",", shape.width, quoted=True)
+    return Body(columns, remarks, mended=True)
+
+
+def _start(text: bytes, separator: str, layout: Layout) -> int:
+    """Where the rows start. Empty ones straight below a header count."""
+    header, first = layout.header, layout.first_data
+    if header is None:
+        return first.offset
+    below_header = header.offset + len("".join(header.lines).encode())
+    between = text[below_header : first.offset].decode()
+    return below_header if is_filler(between) and separator in between else first.offset
+
+
+def _end(text: bytes, separator: str, start: int, shape: Shape) -> tuple[int, list[str]]:
+    """Where the last row of data ends, and a remark if notes follow it."""
+    foot = text[max(start, len(text) - _FOOT_BYTES) :].splitlines(keepends=True)
+    end, notes = len(text), []
+    for i in range(len(foot) - 1, 0, -1):  # The first line is cut short, or is the first of data.
+        line = foot[i].decode()
+        if not is_filler(line):
+            if line.count('"') % 2:  # The end of a cell of several lines.
+                break
+            cells = [cell.strip() for cell in next(split([line], separator))]
+            set_apart = _gap_above(foot, i, separator, shape)
+            if not (shape.is_comment(cells) or shape.is_note(cells, set_apart=set_apart)):
+                break
+            notes.append(line.strip())
+        end -= len(foot[i])
+    if not notes:
+        return end, []
+    return end, [f"skipped the text under the table, from {notes[-1][:40]!r} on"]
+
+
+def _gap_above(lines: list[bytes], i: int, separator: str, shape: Shape) -> bool:
+    """Whether an empty line lies between line `i` and the last row of data above it."""
+    for line in reversed(lines[1:i]):
+        if is_filler(line.decode()):
+            return True
+        cells = [cell.strip() for cell in next(split([line.decode()], separator))]
+        if shape.is_data(cells) or len(cells) - cells.count("") == shape.width:
+            return False
+    return False
+
+
+def _arrow_can_split(text: bytes, separator: str, start: int) -> bool:
+    """Arrow takes no runs of spaces as one separator, no space before a quote, and no escapes."""
+    if separator == " ":
+        return False
+    if text.find(b'"', start) < 0:
+        return True
+    if separator == "\t" and b'\\"' in text:
+        return False
+    return f'{separator} "'.encode() not in text
+
+
+def _split_regular(
+    text: bytes, separator: str, start: int, end: int, width: int
+) -> list[pa.ChunkedArray] | None:
+    """The columns, or None if some row is ragged or runs over several lines."""
+    quoted = text.find(b'"', start, end) >= 0
     try:
-        table = pyarrow.csv.read_csv(
-            pa.py_buffer(source.text)[offset:],
-            pyarrow.csv.ReadOptions(column_names=names, block_size=2**22),
-            pyarrow.csv.ParseOptions(
-                delimiter=source.separator, newlines_in_values=quoted, invalid_row_handler=on_ragged
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string())
-                | {names[j]: pa.float64() for j in numeric},
-                null_values=[""],
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
-        )
+        columns = _with_arrow(pa.py_buffer(text)[start:end], separator, width, quoted=quoted)
     except pa.ArrowInvalid:
-        if not ragged and numeric:
-            return read_body(source, offset, width, [])
-        if not ragged:
-            raise
-        row = ragged[0]
-        found = re.search(rb"[\r\n]" + re.escape(row.text.encode()) + rb"(?![^\r\n])", source.text)
-        line = len(source.text[: found.start() + 1].splitlines()) + 1 if found else 1
+        return None
+    if quoted:
+        line_end = b"\n" if b"\n" in text else b"\r"
+        lines = text.count(line_end, start, end - 1) + 1
+        if lines != len(columns[0]) and any(map(_has_line_ends, columns)):
+            return None
+    return columns
+
+
+def _has_line_ends(column: pa.ChunkedArray) -> bool:
+    return bool(pc.any(pc.match_substring_regex(column, r"[\r\n]")).as_py())
+
+
+def _with_arrow(
+    text: pa.Buffer, separator: str, width: int, *, quoted: bool
+) -> list[pa.ChunkedArray]:
+    names = [str(j) for j in range(width)]
+    block_size = min(max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN), _LONGEST_BLOCK)
+    table = pyarrow.csv.read_csv(
+        text,
+        pyarrow.csv.ReadOptions(
+            column_names=names, block_size=block_size, use_threads=len(text) > block_size
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=separator,
+            newlines_in_values=quoted,
+            ignore_empty_lines=width > 1,  # In a single column, an empty line is an empty cell.
+        ),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
+    )
+    return table.columns
+
+
+def _mended(
+    rows: Iterator[Row], separator: str, shape: Shape, remarks: list[str]
+) -> Iterator[list[str]]:
+    """Each row at the table's width. Ragged comments are skipped, and other ragged rows refused."""
+    comments, doubled = [], []
+    for row in rows:
+        cells = row.cells
+        if len(row.lines) > 1:
+            _refuse_swallowed_rows(row, separator, shape)
+        if len(cells) == shape.width:
+            yield cells
+        elif is_filler(row.lines[0]):
+            if len(cells) > 1 or shape.width == 1:
+                yield [""] * shape.width
+        elif shape.is_comment(cells):
+            comments.append(row.line)
+        elif separator == "\t" and _has_doubled_tabs(row, shape):
+            doubled.append(row.line)
+            yield [cell for cell in cells if cell]
+        elif (fitted := shape.fitted(cells)) is not None:
+            yield fitted
+        else:
+            raise ragged(row, shape.width)
+    if comments:
+        remarks.append(f"skipped lines that start with #, from line {comments[0]} on")
+    if doubled:
+        remarks.append(f"took runs of tabs for one, from line {doubled[0]} on")
+
+
+def _has_doubled_tabs(row: Row, shape: Shape) -> bool:
+    """Whether a row is whole, and fits its columns, without the empty cells inside it."""
+    filled = [cell for cell in row.cells if cell]
+    if len(filled) != shape.width or filled == row.cells[: shape.width]:
+        return False
+    return not shape.words_in(filled)
+
+
+def _refuse_swallowed_rows(row: Row, separator: str, shape: Shape) -> None:
+    """A cell may hold several lines, but not lines that are rows of the table."""
+
+    def is_whole_row(line: str) -> bool:
+        for version in (line, line.replace('"', "")):
+            cells = [cell.strip() for cell in next(split([version], separator), [])]
+            if len(cells) == shape.width and not shape.words_in(cells):
+                return True
+        return False
+
+    whole = [line for line in row.lines if is_whole_row(line)]
+    never_closed = "".join(row.lines).count('"') % 2 == 1
+    if never_closed or (len(whole) >= 2 and shape.width > 1):
         raise InputError(
-            f"line {line} ({listing([row.text])}) has {row.actual_columns} cells, not {width}: "
-            "complete or remove it, and quote any cell that holds the separator"
-        ) from None
-    if quoted and source.text.count(b'"', offset) % 2:
-        _refuse_swallowed_rows(table)
-    return table
-
-
-def _refuse_swallowed_rows(table: pa.Table) -> None:
-    for column in (column for column in table.columns if column.type == pa.string()):
-        row = pc.index(pc.match_substring_regex(column, r"[\r\n]."), True).as_py()
-        if row >= 0:
-            raise InputError(f"a quote opened in row {row + 1} is never closed: close it")
-
-
-def without_empty_rows(table: pa.Table) -> pa.Table:
-    def blank(column: pa.ChunkedArray) -> pa.ChunkedArray:
-        is_text = column.type == pa.string()
-        return pc.utf8_is_space(column).fill_null(True) if is_text else column.is_null()
-
-    if not pc.any(blank(table[0])).as_py():
-        return table
-    return table.filter(pc.invert(reduce(pc.and_, map(blank, table.columns))))
+            f"a quote opened on {row} swallows the rows below it: close it or remove it"
+        )

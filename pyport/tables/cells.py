@@ -1,88 +1,153 @@
-"""From cells to words, or to numbers with decimal commas, thousands marks, currency or per cent."""
+"""From a file to its cells as typed."""
 
 import re
-from contextlib import suppress
-from typing import Any
+from dataclasses import dataclass
 
-import numpy as np
-import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from pyport.columns.numeric import GROUPING, numeral
-from pyport.columns.spelling import MISSING_NUMBER, MISSING_TEXT
+from pyport import files, limits
 from pyport.errors import InputError
+from pyport.tables.body import read_body
+from pyport.tables.layout import find_layout
+from pyport.tables.numerals import Marks, find_marks
+from pyport.tables.options import ReadOptions
+from pyport.tables.rows import take_sample
+from pyport.tables.shape import Shape
+from pyport.tables.strays import without_strays
 
-_THOUSANDS = {".": "," + GROUPING, ",": "." + GROUPING}
-
-
-def _pattern(mark: str) -> str:
-    whole = rf"[0-9]+|[1-9][0-9]{{0,2}}(?:[{_THOUSANDS[mark]}][0-9]{{3}})+"
-    return "^(?:" + numeral(rf"(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+") + ")$"
-
-
-def decimal_marks(cells: list[str], separator: str) -> str:
-    """The decimal mark of a file, from a sample of its numbers, or two to try in turn."""
-    if not any("," in cell for cell in cells):
-        return ".," if separator == ";" and not any("." in cell for cell in cells) else "."
-    point, comma = (set(filter(re.compile(_pattern(mark)).match, cells)) for mark in ".,")
-    if point != comma:
-        return "." if len(point) > len(comma) else ","
-    either = next((cell for cell in cells if cell in comma and "," in cell), None)
-    if either is None:
-        return "."
-    if separator != ";":
-        raise InputError(
-            f"the comma in {either!r} could mark decimals or thousands: "
-            "save the numbers with a decimal point and no thousands mark"
-        )
-    return ","
+_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)*|\.\.\.1")  # Blank, or as pandas and readr rename it.
 
 
-def values(cells: pa.ChunkedArray, marks: str) -> Any:
-    """A column as whole numbers, or else as numbers, or else as text."""
-    doubles = _doubles(cells, marks)
-    if doubles is None:
-        return _words(cells)
-    numbers = np.require(doubles.to_numpy(), requirements="W")
-    for part in (numbers[:100], numbers):
-        if not ((np.abs(part) <= 2**53) & (part == np.rint(part))).all():
-            return numbers
-    return numbers.astype(np.int64)
+@dataclass(frozen=True)
+class Form:
+    """How a file was laid out, so that another reader can be told."""
+
+    path: files.PathLike
+    separator: str  # A space stands for any run of spaces.
+    decimal: str
+    encoding: str  # As Python names it.
+    header_line: int | None  # Lines count from 1.
+    first_data_line: int
+    row_names: bool
+    sheet: str | None  # None for a text file.
+    regular: bool  # False if rows below the header were skipped or mended.
 
 
-def number_texts(texts: pa.ChunkedArray, marks: str) -> pd.Series:
-    numerals = texts if _cast(texts, marks) is not None else _plain_numerals(texts, marks[-1])
-    return _words(texts if numerals is None else numerals)
+@dataclass(frozen=True)
+class Cells:
+    """A table's text. Nothing is known yet of what any column is for."""
+
+    names: list[str]
+    columns: list[pa.ChunkedArray]  # Null where the cell is empty.
+    row_names: pa.ChunkedArray | None
+    marks: Marks
+    form: Form
+    remarks: list[str]
 
 
-def _doubles(cells: pa.ChunkedArray, marks: str) -> pa.ChunkedArray | None:
-    if (doubles := _cast(cells, marks)) is not None:
-        return doubles
-    numerals = _plain_numerals(cells, marks[-1])
-    return None if numerals is None else numerals.cast(pa.float64())
+def read_cells(
+    path: files.PathLike, options: ReadOptions | None = None, *, keep_empty_rows: bool = False
+) -> Cells:
+    """Find the table in a text file or a spreadsheet.
+
+    Parameters
+    ----------
+    path : str or PathLike
+        The file.
+    options : ReadOptions, optional
+        What is not to be guessed.
+    keep_empty_rows : bool
+        Keep the rows of empty cells that stand above the last row of data.
+
+    Returns
+    -------
+    Cells
+        The names and the text of each column, with remarks on what was skipped or assumed.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, or its layout is unclear.
+    """
+    data = files.read_bytes(path)
+    try:
+        return _cells(data, path, options or ReadOptions(), keep_empty_rows)
+    except InputError as error:
+        raise InputError(f"{path}: {error}") from None
+    except pa.ArrowInvalid as error:
+        raise InputError(f"{path}: it is not a table ({error})") from None
 
 
-def _cast(cells: pa.ChunkedArray, marks: str) -> pa.ChunkedArray | None:
-    """The numbers, if they are already plain."""
-    if "." in marks:
-        with suppress(pa.ArrowInvalid):
-            cells[:100].cast(pa.float64())  # A failing cast is slow: try a few cells first.
-            return cells.cast(pa.float64())
-    return None
+def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool) -> Cells:
+    if data.startswith(_OLD_OFFICE):
+        raise InputError("it is an .xls file, or has a password: save it as plain .xlsx or CSV")
+    if data.startswith(_ZIP):
+        from pyport.tables.sheets import read_sheet
+
+        sheet = read_sheet(data, options.sheet, options.decimal or ".")
+        text, encoding, sheet_name, remarks = sheet.text, "utf-8", sheet.name, sheet.remarks
+        separator: str | None = ","
+    else:
+        decoded = files.decode(data, options.encoding)
+        text, encoding, sheet_name, remarks = decoded.utf8, decoded.encoding, None, decoded.remarks
+        separator = options.delimiter
+
+    sample = take_sample(text, separator, options.header if type(options.header) is int else 1)
+    if not sample.rows:
+        raise InputError("the file is empty" if options.header is None else "--header finds no row")
+    shape = Shape.of(sample)
+    limits.enforce(shape.width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
+    layout = find_layout(sample, shape, options.header)
+
+    if options.decimal is not None:
+        marks = Marks(options.decimal, given=True)
+    elif sheet_name is not None:
+        marks = Marks()
+    else:
+        below = shape.rows[1:] or shape.rows
+        marks = find_marks(([row[j] for row in below] for j in shape.numeric), sample.separator)
+    decimal = marks.decimal or marks.customary or "."
+
+    body = read_body(text, sample.separator, layout, shape)
+    header = layout.names if layout.header else None
+    kept = without_strays(body.columns, header, shape, decimal, keep_empty_rows=keep_empty)
+    if len(kept.columns[0]) == 0:
+        raise InputError("there are no rows below the header")
+    remarks = remarks + layout.remarks + body.remarks + kept.remarks
+
+    names, columns = _named_columns(layout.names, kept.columns)
+    row_names = None
+    while len(names) > 1 and _ROW_NAMES.fullmatch(names[0]):
+        row_names, names, columns = columns[0], names[1:], columns[1:]
+    if row_names is not None:
+        remarks.append("left out the unnamed first column, as row names")
+
+    form = Form(
+        path=path,
+        separator=sample.separator,
+        decimal=decimal,
+        encoding=encoding,
+        header_line=layout.header.line if layout.header else None,
+        first_data_line=layout.first_data.line,
+        row_names=row_names is not None,
+        sheet=sheet_name,
+        regular=not (body.mended or body.remarks or kept.remarks),
+    )
+    return Cells(names, columns, row_names, marks, form, [f"{path}: {text}" for text in remarks])
 
 
-def _words(texts: pa.ChunkedArray) -> pd.Series:
-    words = pc.utf8_trim_whitespace(texts)
-    return pc.if_else(pc.is_in(words, pa.array(MISSING_TEXT)), None, words).to_pandas()
-
-
-def _plain_numerals(texts: pa.ChunkedArray, mark: str) -> pa.ChunkedArray | None:
-    """The cells rewritten like -1234.5, or None if some cell is not a number."""
-    for part in (texts[:100], texts):  # A column of words gives itself away at once.
-        cells = pc.utf8_trim_whitespace(part)
-        cells = pc.if_else(pc.is_in(cells, pa.array(MISSING_NUMBER)), None, cells)
-        if not pc.all(pc.match_substring_regex(cells, _pattern(mark)), min_count=0).as_py():
-            return None
-    cells = pc.replace_substring_regex(cells, f"[{_THOUSANDS[mark]}$€£%]", "")
-    return pc.replace_substring(pc.replace_substring(cells, "\u2212", "-"), mark, ".")
+def _named_columns(
+    names: list[str], columns: list[pa.ChunkedArray]
+) -> tuple[list[str], list[pa.ChunkedArray]]:
+    """Without the columns that have neither name nor cells. Only the first may stay unnamed."""
+    kept_names: list[str] = []
+    kept_columns = []
+    for name, column in zip(names, columns, strict=True):
+        if not name and column.null_count == len(column):
+            continue
+        if not name and kept_names:
+            name = f"V{len(kept_names) + 1}"
+        kept_names.append(name)
+        kept_columns.append(column)
+    return kept_names, kept_columns

@@ -1,132 +1,223 @@
-"""Finding the header and the first data row among the top rows of a file."""
+"""Finding the header and the first row of data among the top rows of a file."""
 
 import re
 from dataclasses import dataclass
+from itertools import pairwise
+from typing import Literal
 
-from pyport import limits
-from pyport.columns.numeric import LIKE_NUMBER
-from pyport.columns.spelling import MISSING_NUMBER
 from pyport.errors import InputError
-from pyport.tables.source import Row, usual_width
-from pyport.text import listing
+from pyport.tables.numerals import is_number, value_of
+from pyport.tables.rows import Row, Sample
+from pyport.tables.shape import Shape
 
-_is_number = re.compile(LIKE_NUMBER).fullmatch
+_SHORTEST_SEQUENCE = 3
+_SURE_SEQUENCE = 5  # So many numbers in order are names, such as years or wavelengths.
+_USUAL_NAME = re.compile(r"(?i)y|class|label|target|outcome|group|type|id|name|sample")
 
 
 @dataclass(frozen=True)
 class Layout:
     names: list[str]  # "" for a column with no name.
-    body: list[Row]
-    numeric: list[int]  # The columns whose first cells are mostly numbers.
+    header: Row | None
+    first_data: Row
     remarks: list[str]
 
-    def numerals(self) -> list[str]:
-        full = (row for row in self.body if len(row.cells) == len(self.names))
-        return [row.cells[j] for row in full for j in self.numeric]
 
+def find_layout(sample: Sample, shape: Shape, given: int | Literal["none"] | None) -> Layout:
+    """Where the table starts. If a header's line is `given`, the sample starts there."""
+    rows = sample.rows
+    if given is None:
+        header, start = _find_header(rows, shape)
+    elif given == "none":
+        header = None
+        start = next((i for i, row in enumerate(rows) if not shape.is_comment(row.cells)), 0)
+    elif rows[0].line == given:
+        header, start = rows[0], 0
+    else:
+        raise InputError(f"line {given} is empty: give --header the line that holds the names")
 
-def find_layout(rows: list[Row]) -> Layout:
-    if not rows:
-        raise InputError("the file is empty")
-    width = usual_width(rows)
-    limits.enforce(width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
-    full = [row for row in rows if len(row.cells) == width]
-    lower = full[min(len(full) // 2, 10) :][:50]  # Below any title.
-    numeric = [j for j in range(width) if _number_lead([row.cells[j] for row in lower]) > 0]
+    remarks = [f"skipped the text above line {rows[start].line}"] if start else []
+    if header is None:
+        if given is None:
+            remarks.append(f"found no header, so the columns are V1 to V{shape.width}")
+        return Layout([f"V{j + 1}" for j in range(shape.width)], None, rows[start], remarks)
 
-    first_data = next(
-        (i for i in range(len(rows)) if _is_data(rows[i], rows[i + 1 :], width, numeric)), None
-    )
-    at = _header_position(rows, first_data, width, numeric, max(row.filled for row in lower))
-    top, below = rows[at], rows[at + 1 :]
-    remarks = [f"skipped the text above line {top.line}"] if at else []
-    if at == first_data and not _names_are_numbers(top, below, numeric):
-        remarks.append(f"found no header, so the columns are V1 to V{width}")
-        return Layout([f"V{j + 1}" for j in range(width)], rows[at:], numeric, remarks)
-    if below and not "".join(below[0].cells).strip("-"):  # A rule, or units for unitless columns.
+    below = rows[start + 1 :]
+    if below and _is_rule(below[0], shape):
         remarks.append(f"skipped the dashes on line {below[0].line}")
         below = below[1:]
     if not below:
         raise InputError("there are no rows below the header")
-    return Layout(
-        _names(top, [row for row in below if len(row.cells) == width], width),
-        below,
-        numeric,
-        remarks,
-    )
+    return Layout(_names(header, shape), header, below[0], remarks)
 
 
-def _number_lead(cells: list[str]) -> int:
-    """How many more of the cells are numbers than words."""
-    return sum(1 if _is_number(cell) else -1 for cell in cells if cell not in MISSING_NUMBER)
-
-
-def _is_data(row: Row, below: list[Row], width: int, numeric: list[int]) -> bool:
-    """Data hold numbers where numbers belong, or else values that recur, as no name would."""
-    if len(row.cells) != width:
-        return False
-    if _number_lead([row.cells[j] for j in numeric]) > 0:
-        return True
-    others = [other.cells for other in below if len(other.cells) == width]
-    return all(
-        row.cells[j] and any(cells[j] == row.cells[j] for cells in others)
-        for j in numeric or range(width)
-    )
-
-
-def _header_position(
-    rows: list[Row], first_data: int | None, width: int, numeric: list[int], filled: int
-) -> int:
-    """Where the header is, or else the first data row. Titles fill fewer cells than either."""
+def _find_header(rows: list[Row], shape: Shape) -> tuple[Row | None, int]:
+    """The header, and its position. If there is none, the position is that of the first data."""
+    first_data = next((i for i, row in enumerate(rows) if shape.is_data(row.cells)), len(rows))
     above = rows[:first_data]
-    # Row names have no heading, so an empty first cell counts as filled.
-    fills = [row.filled + (not row.cells[0]) for row in above]
-    if first_data is not None and max(fills, default=0) < max(filled - 1, min(filled, 2)):
-        return first_data
-    fullest = [i for i, fill in enumerate(fills) if fill >= min(max(fills), filled)]
-    wordy = [
-        i
-        for i in fullest
-        if len(rows[i].cells) != width or _number_lead([rows[i].cells[j] for j in numeric]) < 0
-    ]
-    if len(wordy) > 1 and numeric and first_data is not None:
-        upper, last = rows[wordy[-2]], rows[wordy[-1]]
-        if upper.line + 1 == last.line:
-            raise InputError(
-                f"lines {upper.line} ({listing(upper.cells, 3)}) and {last.line} "
-                f"({listing(last.cells, 3)}) both look like a header: keep one row of names"
-            )
-        return wordy[-1]
-    return fullest[0]
+    uncommented = [row for row in above if not shape.is_comment(row.cells)]
+    for row in uncommented:
+        numbers = sum(map(is_number, row.cells))
+        if len(row.cells) != shape.width and numbers >= 2 and 2 * numbers > row.filled:
+            raise ragged(row, shape.width)
+
+    candidates = _full_enough(uncommented, shape, below=first_data < len(rows))
+    if not candidates and above and _is_commented_header(above[-1], shape):
+        candidates = [above[-1]]
+    if candidates:
+        header = _choose(candidates, shape) if first_data < len(rows) else candidates[0]
+        return header, rows.index(header)
+    if first_data == len(rows):
+        raise InputError("it holds only comments")
+
+    top = rows[first_data]
+    if _is_header_after_all(top, shape):
+        return top, first_data
+    for row in uncommented:
+        if not _is_title(row, top, shape):
+            raise _unclear(row)
+    return None, first_data
 
 
-def _names_are_numbers(top: Row, below: list[Row], numeric: list[int]) -> bool:
-    """Whether a row of mostly numbers is a header all the same: 0, 1, 2 or 400, 410, "class"."""
-    names = top.cells[not top.cells[0] :]
-    if names == [str(j) for j in range(len(names))] and (len(names) > 2 or not top.cells[0]):
-        return True
-    words = [
-        j for j, name in enumerate(top.cells) if name not in MISSING_NUMBER and not _is_number(name)
-    ]
-    last = len(top.cells) - 1
-    if misfits := [j for j in words if j in numeric]:
-        return misfits in ([0], [last]) or len(misfits) > 1  # A lone word elsewhere is a typo.
-    labels = [row.cells[last].casefold() for row in below if len(row.cells) == last + 1]
-    all_recur = len(set(labels)) * 5 <= len(labels)
-    return last in words and all_recur and top.cells[last].casefold() not in labels
+def _full_enough(rows: list[Row], shape: Shape, *, below: bool) -> list[Row]:
+    """The rows that fill about as many cells as the data do. Titles fill fewer."""
+
+    def fill(row: Row) -> int:
+        return row.filled if row.cells[0] else row.filled + 1  # Row names have no heading.
+
+    data_fill = max(len(cells) - cells.count("") for cells in shape.typical)
+    fullest = max(map(fill, rows), default=0)
+    is_title = fullest < data_fill - 1 or fullest < min(data_fill, 2)
+    if is_title and below:
+        return []
+    return [row for row in rows if fill(row) >= min(fullest, data_fill)]
 
 
-def _names(header: Row, body: list[Row], width: int) -> list[str]:
-    names = header.cells
-    while len(names) > width and not names[-1]:
-        names = names[:-1]
-    if len(names) < width and not any(any(row.cells[len(names) :]) for row in body):
-        return names + [""] * (width - len(names))  # Separators trail the data rows.
-    if 1 < len(names) == width - 1 and len({row.cells[0] for row in body}) == len(body):
-        return ["", *names]  # R's write.table gives its row names no heading.
-    if len(names) != width:
+def _choose(candidates: list[Row], shape: Shape) -> Row:
+    """The header, among rows that are full enough for one and stand above the plain data."""
+    wordy = candidates[:1]
+    for row in candidates[1:]:
+        cells = row.cells
+        has_names = len(shape.words_in(cells)) > len(shape.numbers_in(cells))
+        if has_names and not shape.recurring(cells, shape.textual):
+            wordy.append(row)
+    header = wordy[-1]
+    if len(wordy) > 1 and wordy[-2].line + 1 == header.line:
         raise InputError(
-            f"the header on line {header.line} has {len(names)} names but the rows have {width} "
-            "cells: name every column, and quote any cell that holds the separator"
+            f"{wordy[-2]} and {header} both look like a header: keep one row of names, or use "
+            f"--header {header.line} if the first is a title"
         )
-    return names
+    cells = header.cells
+    if len(cells) != shape.width:
+        seen = {row[j] for row in shape.typical for j in shape.textual}
+        if any(is_number(cell) or (cell and cell in seen) for cell in cells):
+            raise ragged(header, shape.width)
+    elif shape.numeric and not shape.words_in(cells) and not _has_only_row_numbers(cells, shape):
+        raise _unclear(header)
+    return header
+
+
+def _has_only_row_numbers(cells: list[str], shape: Shape) -> bool:
+    return shape.numeric == [0] and not cells[0]
+
+
+def _is_commented_header(row: Row, shape: Shape) -> bool:
+    """Whether a comment holds a name for each column, as NumPy's savetxt writes it."""
+    names = _without_hash(row.cells, shape)
+    return len(names) == shape.width and all(names)
+
+
+def _without_hash(cells: list[str], shape: Shape) -> list[str]:
+    if cells[0] == "#" and len(cells) == shape.width + 1:
+        return cells[1:]
+    return [re.sub(r"^#\s+", "", cells[0]), *cells[1:]]
+
+
+def _is_header_after_all(top: Row, shape: Shape) -> bool:
+    """Whether a first row that passes for data is a header, such as 0, 1, 2 or 400, 410, class."""
+    cells = top.cells
+    recurring = shape.recurring(cells, shape.textual)
+    categorical = [j for j in shape.textual if j < len(cells) and shape.holds_categories(j)]
+    novel = [j for j in categorical if cells[j] and j not in recurring]
+    if not shape.numeric:
+        if novel or not categorical:
+            raise _unclear(top)
+        return False
+    if recurring:
+        return False
+
+    words = shape.words_in(cells)
+    if len(words) == 1 and 0 < words[0] < shape.width - 1:
+        words = []  # A lone word among numbers is a typo, which is reported later.
+    misfits = [cells[j] for j in words + novel]
+    numbers = [number for number in map(value_of, cells) if number is not None]
+    steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
+    in_order = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+    evenly_spaced = in_order and len(steps) == 1 and len(numbers) >= _SHORTEST_SEQUENCE
+    as_pandas_counts = numbers[:1] == [0] and steps <= {1}
+
+    if as_pandas_counts and not cells[0] and _counts_rows(shape):
+        return True
+    if evenly_spaced:
+        all_recur = shape.recurring(cells, shape.numeric) == shape.numeric
+        if not all_recur and (misfits or as_pandas_counts or len(numbers) >= _SURE_SEQUENCE):
+            return True
+        raise _unclear(top)
+    if misfits:
+        named = any(_USUAL_NAME.fullmatch(cell) for cell in misfits)
+        if named or (in_order and len(numbers) >= _SURE_SEQUENCE):
+            return True
+        raise _unclear(top)
+    return False
+
+
+def _counts_rows(shape: Shape) -> bool:
+    """Whether the first column could be row names: all different, and no measurements."""
+    cells = [row[0] for row in shape.rows]
+    has_fractions = any(re.fullmatch(r"-?\d*[.,]\d+", cell) for cell in cells)
+    return len(set(cells)) == len(cells) and not (0 in shape.numeric and has_fractions)
+
+
+def _is_title(row: Row, first_data: Row, shape: Shape) -> bool:
+    """Whether a row above data that have no header cannot be a row of those data."""
+    if row.line + 1 < first_data.line or shape.words_in(row.cells):
+        return True
+    return len(row.cells) != shape.width and " " in row.lines[0].strip()
+
+
+def _is_rule(row: Row, shape: Shape) -> bool:
+    """Whether a row is all dashes. One dash in each cell may be data, and is kept."""
+    text = "".join(row.cells)
+    if text.strip("-"):
+        return False
+    return "--" in row.lines[0] or (len(shape.rows) > 2 and not shape.recurring(row.cells, [0]))
+
+
+def _names(header: Row, shape: Shape) -> list[str]:
+    names = _without_hash(header.cells, shape)
+    if (fitted := shape.fitted(names)) is not None:
+        return fitted
+    # A lone bare name may instead stand over numbers with decimal commas.
+    is_like_r = len(names) > 1 or header.lines[0].startswith('"')
+    if is_like_r and len(names) == shape.width - 1 and _counts_rows(shape):
+        return ["", *names]  # R's write.table gives its row names no heading.
+    raise InputError(
+        f"the header on line {header.line} has {len(names)} names but the rows have "
+        f"{shape.width} cells: name every column and quote any cell that holds the separator, "
+        "or set --header or --separator"
+    )
+
+
+def ragged(row: Row, width: int) -> InputError:
+    """The refusal of a row that has too few cells or too many."""
+    return InputError(
+        f"{row} has {len(row.cells)} cells, not {width}: complete or remove it and quote any "
+        "cell that holds the separator, or set --separator or --header"
+    )
+
+
+def _unclear(row: Row) -> InputError:
+    return InputError(
+        f"{row} could be a header or data: use --header {row.line} if it holds the names, or "
+        "--header none"
+    )

@@ -11,19 +11,19 @@ FRAME = table(30, 2, labels=("no", "yes"))
 
 
 def test_every_decision_is_counted():
-    frame = FRAME.assign(id=range(30), site=list("abc") * 10, same=1, empty=np.nan)
+    frame = FRAME.assign(id=range(30), site=["east", "north", "west"] * 10, same=1, empty=np.nan)
     frame.loc[:1, "x1"], frame.loc[2, "site"], frame.loc[5:7, "y"] = np.nan, None, None
-    frame.loc[8, ["site", "y"]] = "C", " No"
+    frame.loc[8, ["site", "y"]] = "EAST", " No"
     prepared = prepare(frame, "Y")
     assert [column.name for column in prepared.columns] == ["x1", "x2", "site"]
     assert prepared.remarks == [
         "Left out 'id': its values are unique, so it identifies rows.",
         "In column 'y', read 'No' as 'no'.",
         "Left out 3 unlabelled rows of the data.",
-        "Column 'site' has 3 categories: 'a', 'b', 'c'.",
-        "In column 'site', read 'C' as 'c'.",
+        "In column 'site', read 'EAST' as 'east'.",
+        "Column 'site' has 3 categories: 'east', 'north', 'west'.",
         "Left out 'same', 'empty': empty, or the same in every row.",
-        "Imputed 3 missing values in the data from the training rows.",
+        "Imputed 3 missing values in the data from the training rows: 2 in 'x1', 1 in 'site'.",
     ]
 
 
@@ -48,7 +48,7 @@ def test_drop_categorical_and_classes():
             {"label": "y"},
             "1,001 categories",
         ),
-        (table(4, limits.FEATURES + 1), {}, "5,001 features"),
+        (pd.DataFrame(np.eye(4, limits.FEATURES + 2)), {"label": 0}, "feature columns"),
         (pd.DataFrame({"x": 1, "y": np.arange(404) // 4}), {}, "101 different values"),
     ],
 )
@@ -58,8 +58,8 @@ def test_refusals(frame, options, message):
 
 
 def test_a_test_table_follows_the_training_table():
-    like = prepare(FRAME.assign(site=["a", "b"] * 15), "y")
-    test = prepare_test(FRAME.assign(site=["B", "c"] * 15).iloc[:, ::-1], like)
+    like = prepare(FRAME.assign(site=["east", "west"] * 15), "y")
+    test = prepare_test(FRAME.assign(site=["WEST", "c"] * 15).iloc[:, ::-1], like)
     np.testing.assert_array_equal(test.values[:, :2], [*like.values[:2, :2], [1, np.nan]])
     with pytest.raises(InputError, match="the label 'maybe', which training never saw"):
-        prepare_test(FRAME.assign(site="a", y="maybe"), like)
+        prepare_test(FRAME.assign(site="east", y="maybe"), like)

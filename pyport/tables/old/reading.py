@@ -11,10 +11,10 @@ import pyarrow as pa
 from pyport.columns import as_frame
 from pyport.errors import InputError
 from pyport.files import PathLike
-from pyport.tables.body import read_body, without_empty_rows
-from pyport.tables.cells import decimal_marks, number_texts, values
-from pyport.tables.layout import find_layout
-from pyport.tables.source import Source, open_source
+from pyport.tables.old.body import read_body, without_empty_rows
+from pyport.tables.old.cells import decimal_marks, number_texts, values
+from pyport.tables.old.layout import find_layout
+from pyport.tables.old.source import Source, open_source
 from pyport.text import counted
 
 _ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)*|\.\.\.1")  # Blank, or as pandas and readr rename it.

@@ -1,0 +1,150 @@
+"""Cutting lines into cells in Python, and finding the separator from the first of them."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+
+from pyport.errors import InputError
+from pyport.text import listing
+
+_SEPARATORS = "\t;,| "  # In order of preference, where several fit equally well.
+_SAMPLE_ROWS = 60
+_WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
+_SAMPLE_BYTES = 2**18
+_FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
+
+
+@dataclass(frozen=True)
+class Row:
+    """One record of the file. A quoted cell may carry it over several lines."""
+
+    cells: list[str]  # Without the spaces around them.
+    line: int  # Counting from 1.
+    offset: int  # In bytes.
+    lines: list[str]
+
+    @property
+    def filled(self) -> int:
+        """The number of cells that hold anything."""
+        return len(self.cells) - self.cells.count("")
+
+    def __str__(self) -> str:
+        return f"line {self.line} ({listing([self.lines[0].strip()])})"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """A file's separator, and its first rows that hold anything."""
+
+    separator: str
+    rows: list[Row]
+
+    def uncommented(self) -> list[Row]:
+        """The rows that can say what the table is like."""
+        return [row for row in self.rows if not _starts_as_comment(row)] or self.rows
+
+    def width(self) -> int:
+        """The most common number of cells in a row; in a tie, that of the later row."""
+        widths = Counter(len(row.cells) for row in reversed(self.uncommented()))
+        return widths.most_common(1)[0][0]
+
+    def fit(self) -> float:
+        """The share of rows that the separator cuts into the same two or more columns."""
+        if not self.rows or (width := self.width()) == 1:
+            return 0
+        rows = self.uncommented()
+        return sum(len(row.cells) == width for row in rows) / len(rows)
+
+
+def is_filler(line: str) -> bool:
+    """Whether a line is only separators, or the code fence around a pasted table."""
+    return _FILLER.fullmatch(line) is not None
+
+
+def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    """The cells of each record. A run of spaces is one separator."""
+    if separator == " ":
+        lines = (line.strip() + "\n" for line in lines)
+    if separator in " \t":  # R's write.table escapes a quote with a backslash.
+        lines = (re.sub(r'\\"(?![\t\r\n]|$)', '""', line) for line in lines)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True)
+
+
+def each_row(text: bytes, separator: str, offset: int = 0, line: int = 1) -> Iterator[Row]:
+    """The records from a place in the text on, empty ones included."""
+    stream = io.BytesIO(text)
+    stream.seek(offset)
+    taken: list[str] = []
+
+    def lines() -> Iterator[str]:
+        for one in io.TextIOWrapper(stream, encoding="utf-8", newline=""):
+            taken.append(one)
+            yield one
+
+    try:
+        for cells in split(lines(), separator):
+            yield Row(list(map(str.strip, cells)), line, offset, taken.copy())
+            line += len(taken)
+            offset += len("".join(taken).encode())
+            taken.clear()
+    except csv.Error:
+        raise InputError(
+            f"a cell on line {line} runs on for over {csv.field_size_limit():,} characters: "
+            "close its quote, or name the right --separator"
+        ) from None
+
+
+def joined(rows: Iterable[Iterable[object]]) -> bytes:
+    """Rows as regular CSV."""
+    text = io.StringIO()
+    csv.writer(text, lineterminator="\r\n").writerows(rows)
+    return text.getvalue().encode()
+
+
+def take_sample(text: bytes, separator: str | None, first_line: int = 1) -> Sample:
+    """The top of the text from `first_line` on, cut at the separator given or else the best."""
+    offset = 0
+    if first_line > 1:
+        for number, line_end in enumerate(re.finditer(rb"\r\n?|\n|\Z", text), start=2):
+            offset = line_end.end()
+            if number == first_line:
+                break
+    if separator is not None:
+        return _sample(text, separator, offset, first_line)
+
+    top = text[offset : offset + _SAMPLE_BYTES]
+    best, best_fit = None, 0.0
+    for candidate in _SEPARATORS:
+        if best_fit == 1 or candidate.encode() not in top:
+            continue
+        try:
+            sample = _sample(text, candidate, offset, first_line)
+        except InputError:
+            continue
+        fit = sample.fit()
+        if candidate == " " and fit <= 0.5:  # Any text has some spaces.
+            continue
+        if fit > best_fit:
+            best, best_fit = sample, fit
+    return best or _sample(text, "\t", offset, first_line)  # A single column.
+
+
+def _sample(text: bytes, separator: str, offset: int, line: int) -> Sample:
+    rows, count, size = [], 0, 0
+    for row in each_row(text, separator, offset, line):
+        if not row.filled or is_filler(row.lines[0]):
+            continue
+        rows.append(row)
+        if not _starts_as_comment(row):
+            count += 1
+            size += len(row.lines[0])
+        if count >= (_SAMPLE_ROWS if size < _SAMPLE_BYTES else _WIDE_SAMPLE_ROWS):
+            break
+    return Sample(separator, rows)
+
+
+def _starts_as_comment(row: Row) -> bool:
+    return row.lines[0].startswith(("# ", "##", '"# '))
