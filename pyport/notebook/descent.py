@@ -102,9 +102,10 @@ class Descent:
     def run(self, pause_at: int = _NEVER) -> None:
         """Go on to the end, or until `pause_at` updates have been made in all."""
         while not self.finished and self.updates < pause_at:
-            self._progress = _descend(
+            progress = _descend(
                 self.weights, self._rows, self._generator, self._schedule, self._progress, pause_at
             )
+            self._progress = _Progress(*progress)
         check_weights(self.weights)
 
 
@@ -122,7 +123,8 @@ def _descend(
     schedule: Schedule,
     progress: _Progress,
     pause_at: int,
-) -> _Progress:
+) -> tuple[int, int, float, int, float, bool]:
+    """Give the new progress as a plain tuple: Numba crashes if a Ctrl-C meets a named one."""
     X, targets, stop_targets, order, next_order = data
     updates, position, eta, witness, safe_distance, finished = progress
     rows, features = X.shape
@@ -168,7 +170,7 @@ def _descend(
         updates += 1
         position += 1
         work += features + _WORK_PER_ROW
-    return _Progress(updates, position, eta, witness, safe_distance, finished)
+    return updates, position, eta, witness, safe_distance, finished
 
 
 class _StopTest(NamedTuple):

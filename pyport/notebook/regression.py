@@ -13,7 +13,8 @@ from pyport.notebook.arguments import feature_matrix, in_class_0, label_series
 from pyport.notebook.dataset import Dataset
 from pyport.notebook.descent import Descent, Schedule
 from pyport.notebook.linear import equals_as_in_r
-from pyport.rbase import RandomStream
+from pyport.rbase.stream import RandomStream, generator_of
+from pyport.rbase.twister import fill_uniform
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +100,8 @@ def fit_weights(
     X: Floats, is_c0: Bools, stops: Bools, settings: Settings, rng: RandomStream
 ) -> Floats:
     """`logistic`, on checked arguments. `stops` is the result of `stop_targets`."""
-    weights = rng.runif(X.shape[1] + 1)
+    weights = np.empty(1 + X.shape[1])
+    fill_uniform(generator_of(rng).state, weights)  # runif, without its checks.
     schedule = Schedule(
         eta=settings.eta,
         decay=defaults.DECAY,

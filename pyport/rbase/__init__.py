@@ -3,6 +3,19 @@
 from pyport.rbase.density import dmvnorm
 from pyport.rbase.moments import col_means, scale, var
 from pyport.rbase.numerals import as_numeric
+from pyport.rbase.products import matmul
 from pyport.rbase.stream import RandomStream
+from pyport.rbase.summaries import mean, sd, sum
 
-__all__ = ["RandomStream", "as_numeric", "col_means", "dmvnorm", "scale", "var"]
+__all__ = [
+    "RandomStream",
+    "as_numeric",
+    "col_means",
+    "dmvnorm",
+    "matmul",
+    "mean",
+    "scale",
+    "sd",
+    "sum",
+    "var",
+]

@@ -10,25 +10,48 @@ from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.rbase import long_double as ld
 from pyport.rbase.cholesky import cholesky
+from pyport.rbase.covariance import mean_and_sigma
 from pyport.threads import for_each, row_blocks
 
 _LANES = 128  # Rows solved side by side, each in its own order, which lets the loops vectorise.
 
 
-def dmvnorm(x: ArrayLike, mean: ArrayLike, sigma: ArrayLike, log: bool = False) -> Floats:
-    """`mvtnorm::dmvnorm`: the density at each row of `x`. A vector is one point.
+def dmvnorm(
+    x: ArrayLike,
+    mean: ArrayLike | None = None,
+    sigma: ArrayLike | None = None,
+    log: bool = False,
+    check_symmetry: bool = True,
+) -> Floats:
+    """`mvtnorm::dmvnorm`: the multivariate normal density at each row of `x`.
 
-    Where `sigma` is not positive definite, the density is Inf at the mean and 0 elsewhere.
+    Parameters
+    ----------
+    x : array_like of shape (rows, d) or (d,)
+        The points. A vector is one point.
+    mean : array_like of shape (d,), optional
+        By default 0.
+    sigma : array_like of shape (d, d), optional
+        The covariance, by default the identity. Only its upper triangle is used.
+    log : bool
+        Whether to give the logarithm of the density.
+    check_symmetry : bool
+        Whether to refuse a `sigma` that mvtnorm does not find symmetric.
+
+    Returns
+    -------
+    ndarray of shape (rows,)
+        If `sigma` is not positive definite, the densities are Inf at the mean and 0 elsewhere.
+
+    Raises
+    ------
+    InputError
+        If an argument is not numeric, the shapes do not fit, or `sigma` is not symmetric.
     """
-    points, covariance = np.atleast_2d(floats("x", x), floats("sigma", sigma))
-    centre = floats("mean", mean).ravel()
-    if points.shape[1:] != centre.shape or covariance.shape != centre.shape * 2:
-        raise InputError(
-            f"x, mean and sigma have shapes {points.shape}, {centre.shape} and "
-            f"{covariance.shape}; they must be (rows, d), (d,) and (d, d)"
-        )
-    if np.abs(covariance - covariance.T).sum() > 1.5e-8 * np.abs(covariance).sum():
-        raise InputError("sigma must be a symmetric matrix")
+    points = np.atleast_2d(floats("x", x))
+    if points.ndim != 2:
+        raise InputError(f"x must be a vector or a matrix, not of shape {points.shape}")
+    centre, covariance = mean_and_sigma(mean, sigma, points.shape[1], check_symmetry)
     root = cholesky(covariance)
     out = np.empty(len(points))
 

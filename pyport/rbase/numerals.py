@@ -43,7 +43,7 @@ _EXPONENT_CAP = 9999  # R ignores an exponent's further digits once it has reach
 _TINY_MAGNITUDE = -300  # Below this power of ten, R first shifts the digits behind the point.
 _LOWEST_DIVISOR = -307  # Below this exponent, R multiplies by a reciprocal and does not divide.
 _LOWEST_BINARY_EXPONENT = -122  # Below this, R places a hexadecimal point before it scales.
-_EXACT_DIGITS = 15  # So many digits give the same number in an integer, a double or a long double.
+_EXACT_DIGITS = 15 if ld.BITS == 53 else 18  # So many fit both an integer and a long double.
 
 
 def as_numeric(texts: str | Iterable[str | None]) -> Floats:
@@ -149,7 +149,7 @@ def _read_decimals(text: Bytes, offsets: Ints, out: Floats) -> None:
             else:
                 break
             at += 1
-        value = ld.add(ld.zero(), leading)
+        value = ld.widen(leading)
         while at < end:
             if _ZERO <= text[at] <= _NINE:
                 value = ld.add(ld.multiply(value, 10), text[at] - _ZERO)
@@ -207,7 +207,7 @@ def _scaled(value: ld.LongDouble, digits: int, exponent: int) -> float:
         exponent += digits
 
     reciprocal = exponent < _LOWEST_DIVISOR
-    power, square = ld.add(ld.zero(), 1), ld.add(ld.zero(), 10)
+    power, square = ld.widen(1), ld.widen(10)
     bits = -exponent if exponent < 0 else exponent
     while bits:  # Exponentiation by squaring.
         if bits & 1:
@@ -223,10 +223,11 @@ def _scaled(value: ld.LongDouble, digits: int, exponent: int) -> float:
 @kernel(inner=True)
 def to_double_or_infinity(value: ld.LongDouble) -> float:
     """The nearest double, but infinity for anything beyond the largest, however slightly."""
-    rounded: float = ld.to_double(value)
-    if abs(rounded) == _LARGEST and ld.to_double(ld.subtract(value, rounded)) * rounded > 0:
-        return rounded * math.inf
-    return rounded
+    if ld.greater(value, _LARGEST):
+        return math.inf
+    if ld.greater(-_LARGEST, value):
+        return -math.inf
+    return ld.to_double(value)
 
 
 @kernel()
