@@ -97,14 +97,14 @@ def test_kernels_are_stored_again_if_their_folder_goes_during_a_run(folder):
 
 def test_a_new_process_loads_kernels_without_the_compilers_tables(tmp_path):
     program = (
-        "import sys; from pyport import rbase\n"
+        "import os, sys; os.environ['NUMBA_CACHE_DIR'] = sys.argv[1]\n"
+        "from pyport import rbase\n"
         "print(rbase.RandomStream(1).runif(1)[0], 'numba.np.linalg' in sys.modules)"
     )
 
     def run():
-        variables = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path)}
-        command = [sys.executable, "-c", program]
-        return subprocess.check_output(command, env=variables, cwd=ROOT, text=True).split()
+        command = [sys.executable, "-c", program, tmp_path]
+        return subprocess.check_output(command, cwd=ROOT, text=True).split()
 
     assert [run(), run()] == [["0.2655086631421", "True"], ["0.2655086631421", "False"]]
     assert [path.name for path in tmp_path.iterdir()] == ["pyport-kernels"]

@@ -20,6 +20,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 def kernel(*, inner: bool = False, reorder: bool = False) -> Callable[[Function], Function]:
     """Compile a function that allocates nothing and runs without the GIL, when it is first called.
 
+    A kernel that Python calls returns numbers or a plain tuple. Numba crashes if Ctrl-C is pending
+    when it returns a NamedTuple.
+
     Parameters
     ----------
     inner
