@@ -1,7 +1,7 @@
 """Showing users' text so that it stays text."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 
@@ -19,3 +19,14 @@ def listing(values: Iterable[Any], most: int = 8) -> str:
     shown = [repr(value[:40] if isinstance(value, str) else value) for value in values]
     more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
     return ", ".join(shown[:most]) + more
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
+    """The lines of a table: the first column to the left, the others to the right."""
+    cells = [[" ".join(printable(cell).split()) for cell in row] for row in rows]
+    first_width, *widths = (max(map(len, column)) for column in zip(*cells, strict=True))
+    lines = []
+    for first, *others in cells:
+        padded = [first.ljust(first_width), *map(str.rjust, others, widths)]
+        lines.append("  ".join(padded).rstrip())
+    return lines

@@ -1,0 +1,192 @@
+# What the worker loads into R. The tools are attached as `.pyport`, so that rm(list = ls()) spares
+# them, and the value of this file is the function that evaluates a request.
+
+local({
+  files_read <- character()
+
+  condition_text <- function(condition) {
+    call <- conditionCall(condition)
+    from_top_level <- is.null(call) || identical(call[[1]], quote(eval))
+    if (from_top_level) {
+      return(conditionMessage(condition))
+    }
+    paste0("in ", deparse(call, nlines = 1), ": ", conditionMessage(condition))
+  }
+
+  is_assignment <- function(expression) {
+    is.call(expression) && is.name(expression[[1]]) &&
+      as.character(expression[[1]]) %in% c("<-", "=", "<<-")
+  }
+
+  # Runs code as the console would. The variables are global for its duration.
+  run <- function(code, variables) {
+    home <- globalenv()
+    hidden <- mget(intersect(names(variables), names(home)), home)
+    list2env(variables, home)
+    on.exit(for (name in intersect(names(variables), names(home))) {
+      if (identical(home[[name]], variables[[name]])) {
+        rm(list = name, envir = home)
+        list2env(hidden[names(hidden) == name], home)
+      }
+    })
+    expressions <- parse(text = code, keep.source = FALSE, encoding = "UTF-8")
+    result <- withVisible(eval(expressions, home))
+    if (length(expressions) && is_assignment(expressions[[length(expressions)]])) {
+      result["value"] <- list(NULL)
+    }
+    result
+  }
+
+  evaluate <- function(code, names, values) {
+    files_read <<- character()
+    warnings <- character()
+    error <- character()
+    result <- tryCatch(
+      withCallingHandlers(run(code, stats::setNames(values, names)), warning = function(condition) {
+        if (getOption("warn") < 2) { # From 2 up, R makes it an error.
+          warnings <<- union(warnings, condition_text(condition))
+          tryInvokeRestart("muffleWarning")
+        }
+      }),
+      error = function(condition) {
+        error <<- condition_text(condition)
+        list(value = NULL, visible = FALSE)
+      }
+    )
+    list(result$value, result$visible, enc2utf8(error), enc2utf8(warnings), enc2utf8(files_read))
+  }
+
+  # source, read.csv, readRDS and their kin all open a file through one of these.
+  note_file <- function(path, mode) {
+    is_path <- is.character(path) && length(path) == 1 && !is.na(path)
+    if (is_path && !grepl("^[wa]", mode) && utils::file_test("-f", path)) {
+      files_read <<- union(files_read, normalizePath(path, "/"))
+    }
+  }
+  for (opener in c("file", "gzfile")) {
+    tracer <- as.call(list(note_file, quote(description), quote(open)))
+    suppressMessages(trace(opener, tracer, print = FALSE, where = baseenv()))
+  }
+
+  # Makes the package managers do nothing, and sends other installers to a scratch library.
+  protect_library <- function() {
+    scratch <- file.path(tempdir(), "library")
+    dir.create(scratch)
+    .libPaths(c(scratch, .Library), include.site = FALSE)
+    Sys.setenv(R_LIBS = scratch)
+    for (name in c("install.packages", "update.packages", "remove.packages")) {
+      skip <- eval(bquote(function(...) {
+        warning(.(name), " was skipped, since the pinned R is never changed", call. = FALSE)
+      }), baseenv())
+      for (home in list(asNamespace("utils"), as.environment("package:utils"))) {
+        unlockBinding(name, home)
+        assign(name, skip, home)
+        lockBinding(name, home)
+      }
+    }
+  }
+
+  # A function that behaves as `target()` does, and then shows `on_call` its arguments and value.
+  # The arguments are read last, so that R evaluates them when it would have anyway.
+  watched <- function(target, on_call, before_call = function() NULL) {
+    wrapper <- function(...) {
+      before <- before_call()
+      original <- target()
+      result <- withVisible(original(...))
+      random_seed <- globalenv()$.Random.seed
+      arguments <- bound_arguments(original, ...)
+      assign(".Random.seed", random_seed, globalenv())
+      on_call(list(f = original, arguments = arguments, value = result$value, before = before))
+      if (result$visible) result$value else invisible(result$value)
+    }
+    structure(wrapper, watched = TRUE)
+  }
+
+  # The arguments by their formal names, defaults included. One that has no value is left out.
+  bound_arguments <- function(.f, ...) {
+    if (is.primitive(.f)) {
+      return(list(...))
+    }
+    body(.f) <- quote(base::environment())
+    frame <- .f(...)
+    arguments <- list()
+    for (name in names(formals(.f))) {
+      code <- if (name == "...") quote(list(...)) else call("list", as.name(name))
+      value <- tryCatch(suppressWarnings(eval(code, frame)), error = function(e) list())
+      if (name != "..." && length(value)) names(value) <- name
+      arguments <- c(arguments, value)
+    }
+    arguments
+  }
+
+  # The arguments and value of each call that `code` makes to the function `name`.
+  trace_calls <- function(name, code) {
+    home <- globalenv()
+    original <- get(name, home, mode = "function")
+    hidden <- mget(intersect(name, names(home)), home)
+    calls <- list()
+    entered <- 0
+    enter <- function() entered <<- entered + 1
+    keep <- function(call) calls[[call$before]] <<- call[c("arguments", "value")]
+    assign(name, watched(function() original, keep, enter), home)
+    on.exit({
+      rm(list = intersect(name, names(home)), envir = home)
+      list2env(hidden, home)
+    })
+    eval(parse(text = code, keep.source = FALSE, encoding = "UTF-8"), home)
+    Filter(Negate(is.null), calls) # A call that stopped with an error has no value.
+  }
+
+  seed <- function(seed, sample_kind = "rejection") {
+    sampler <- c(rejection = "Rejection", rounding = "Rounding")[[sample_kind]]
+    suppressWarnings(set.seed(seed, "Mersenne-Twister", "Inversion", sampler))
+  }
+
+  describe <- function() {
+    paths <- list.files(.libPaths(), full.names = TRUE)
+    paths <- file.path(paths[!duplicated(basename(paths))], "DESCRIPTION")
+    fields <- lapply(paths[file.exists(paths)], read.dcf, c("Package", "Version", "Priority"))
+    installed <- do.call(rbind, fields)
+    added <- installed[!installed[, "Priority"] %in% "base", , drop = FALSE]
+    list(
+      version = as.character(getRversion()),
+      platform = paste(R.version$arch, R.version$os),
+      blas = basename(extSoftVersion()[["BLAS"]]),
+      lapack = La_version(),
+      packages = as.list(stats::setNames(added[, "Version"], added[, "Package"]))
+    )
+  }
+
+  # What `reset` goes back to.
+  clean <- NULL
+  remember <- function() {
+    clean <<- list(
+      search = search(), options = options(), variables = unclass(Sys.getenv()),
+      libraries = .libPaths(), collation = Sys.getlocale("LC_COLLATE")
+    )
+  }
+
+  # Undoes what earlier code did, except that the packages it used stay loaded, unattached.
+  reset <- function(folder) {
+    force(folder)
+    for (name in setdiff(search(), clean$search)) {
+      suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+    }
+    rm(list = names(globalenv()), envir = globalenv())
+    closeAllConnections()
+    grDevices::graphics.off()
+    options(clean$options)
+    Sys.unsetenv(setdiff(names(Sys.getenv()), names(clean$variables)))
+    do.call(Sys.setenv, as.list(clean$variables))
+    Sys.setlocale("LC_COLLATE", clean$collation)
+    .libPaths(clean$libraries, include.site = FALSE)
+    setwd(folder)
+    seed(0)
+  }
+
+  # A figure that is not saved goes nowhere, not to Rplots.pdf.
+  options(device = function(...) grDevices::pdf(NULL))
+
+  attach(list(.pyport = environment()), name = "pyport")
+  evaluate
+}, new.env(parent = baseenv())) # No function of the user's can stand in for R's own.
