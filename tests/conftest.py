@@ -1,36 +1,23 @@
-import pandas as pd
 import pytest
 from click.testing import CliRunner
 
 from pyport.cli import main
-from pyport.parity.pinned import pinned_home
-from pyport.parity.session import Session
 from pyport.parity.tolerance import ROUNDING
-from tests.support import EXACT, R_BUILD
+from tests.support import EXACT
+
+pytest_plugins = ["pytester"]
 
 
-def pytest_terminal_summary(terminalreporter):
-    terminalreporter.write_line(
-        "Comparisons with R and its fixtures were exact, to the bit."
-        if EXACT
-        else f"Comparisons with R allowed {ROUNDING:g} relative: exactness is promised only on "
-        "x86-64 Linux with the reference BLAS."
+def pytest_report_header():
+    if EXACT:
+        return "Comparisons with R must be exact, to the bit."
+    return (
+        f"Comparisons with R allow {ROUNDING:g} relative: exactness is promised only on x86-64 "
+        "Linux with the reference BLAS."
     )
 
 
-@pytest.fixture(scope="session")
-def r_home():
-    """If R cannot be had, every test that needs it fails with the reason."""
-    return pinned_home(R_BUILD)
-
-
-@pytest.fixture(scope="session")
-def R(r_home):
-    with Session(None if R_BUILD == "reference" else r_home) as session:
-        yield session
-
-
-@pytest.fixture(scope="session")
+@pytest.fixture
 def datasets(R):
     """Training and test tables from R's own packages, each with its label last."""
     sources = {
@@ -38,7 +25,16 @@ def datasets(R):
         "synth": ("MASS::synth.tr", "MASS::synth.te"),
         "iris": ("iris[c(TRUE, FALSE), ]", "iris[c(FALSE, TRUE), ]"),
     }
-    return {name: [pd.DataFrame(R(code)) for code in pair] for name, pair in sources.items()}
+    return {
+        name: [R(code).reset_index(drop=True) for code in pair] for name, pair in sources.items()
+    }
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "datasets" in item.fixturenames:  # Outside data are never stored.
+            item.add_marker("live_r")
 
 
 @pytest.fixture

@@ -7,22 +7,31 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from pyport.parity.report import gaps
+from pyport import testing
 from pyport.parity.tolerance import EXACT_PLATFORM, ROUNDING
 
 ROOT = Path(__file__).parents[1]
-R_BUILD = os.environ.get("PYPORT_R_BUILD", "reference")
-EXACT = EXACT_PLATFORM and R_BUILD == "reference"
+R_BUILD = os.environ.get("PYPORT_R_BUILD", "netlib")
+EXACT = EXACT_PLATFORM and R_BUILD == "netlib"
 
 
 def assert_same(port, r, exact=EXACT):
     """Equal to the bit where that is promised, and elsewhere within the one tolerance."""
-    port, r = np.asarray(port, float), np.asarray(r, float)
-    assert port.size == r.size
+    __tracebackhide__ = True
     if exact:
-        np.testing.assert_array_equal(port, r.reshape(port.shape))
+        testing.assert_same(port, r)
+    elif isinstance(r, dict):
+        assert port.keys() == r.keys()
+        for name in r:
+            assert_same(port[name], r[name], exact)
+    elif isinstance(r, testing.RList):
+        for ours, theirs in zip(port, r, strict=True):
+            assert_same(ours, theirs, exact)
+    elif (numbers := np.asarray(r)).dtype.kind == "f":
+        largest = np.abs(numbers[np.isfinite(numbers)]).max(initial=0)
+        testing.assert_same(port, r, atol=ROUNDING * largest)
     else:
-        assert gaps(r.reshape(port.shape), port)[1].max(initial=0) <= ROUNDING
+        testing.assert_same(port, r)
 
 
 def assert_parity(report, exact=EXACT):

@@ -1,0 +1,233 @@
+"""Calling R from Python."""
+
+import os
+import sys
+import warnings
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+
+from pyport.bridge.containers import NamedArray, RList
+from pyport.bridge.from_r import from_r, numbers
+from pyport.bridge.launch import find_r
+from pyport.bridge.process import RProcess
+from pyport.bridge.to_r import to_r
+from pyport.bridge.wire import Reply, Request, RValue
+from pyport.errors import ConversionError, InputError, RError, RWarning
+from pyport.rbase import RandomStream
+from pyport.text import printable
+
+__all__ = ["Call", "NamedArray", "RList", "RSession"]
+
+
+@dataclass(frozen=True)
+class Call:
+    """One call to an R function: its `arguments` by name, defaults included, and its `value`."""
+
+    arguments: dict[str, Any] | RList
+    value: Any
+
+
+class RSession:
+    """A running R. Use it in a `with` block, or call `close`.
+
+    It starts in the current folder, after `set.seed(0)`.
+
+    Parameters
+    ----------
+    r_home : path, optional
+        An R of your own, 4.5 or later. By default it is the pinned R, fetched on first use.
+    packages : list of str, optional
+        Further packages for the pinned R, from conda-forge, such as "boot" or "boot==1.3-32".
+
+    Raises
+    ------
+    RError
+        If R cannot be installed or started.
+    InputError
+        If a package's name is malformed.
+    """
+
+    def __init__(
+        self, r_home: str | os.PathLike[str] | None = None, packages: Iterable[str] = ()
+    ) -> None:
+        self._folder = Path.cwd()
+        self.process = RProcess(find_r(r_home, packages))
+        self.process.reset(self._folder)
+
+    def __call__(self, code: str, /, **variables: Any) -> Any:
+        """Run R code as R's console would.
+
+        Parameters
+        ----------
+        code : str
+            What it assigns stays for later calls.
+        **variables
+            Values that the code sees under these names, in this call only.
+
+        Returns
+        -------
+        The value of the last expression, or None if that is an assignment.
+
+        Raises
+        ------
+        RError
+            With R's message, if R stops.
+        ConversionError
+            If a variable or the value cannot cross exactly.
+        """
+        __tracebackhide__ = True
+        reply = self._run(code, variables)
+        try:
+            return from_r(reply.value)
+        except ConversionError:
+            if reply.visible:
+                raise
+            return None  # The code ran for its effect, as source() and plot() do.
+
+    def source(self, path: str | os.PathLike[str]) -> None:
+        """Run an R file.
+
+        Parameters
+        ----------
+        path : path
+            A file in UTF-8. A relative path starts from the test file's folder, or outside pytest
+            from the folder where the session began.
+
+        Raises
+        ------
+        InputError
+            If there is no such file.
+        RError
+            With R's message, if R stops.
+        """
+        __tracebackhide__ = True
+        script = self._folder / path
+        if not script.is_file():
+            raise InputError(f"cannot source {path}: there is no file {script}")
+        self._run('source(.script, encoding = "UTF-8"); NULL', {".script": script})
+
+    def set_seed(self, seed: int, sample_kind: str = "rejection") -> RandomStream:
+        """Call R's `set.seed`.
+
+        Parameters
+        ----------
+        seed : int
+        sample_kind : "rejection" or "rounding"
+            R's sampler. Before R 3.6 it was "rounding".
+
+        Returns
+        -------
+        RandomStream
+            A stream in the same state, for the port to draw from.
+
+        Raises
+        ------
+        InputError
+            If R has no such seed or sampler.
+        """
+        __tracebackhide__ = True
+        stream = RandomStream(seed, sample_kind)
+        self._run(f'.pyport$seed({int(seed)}, "{sample_kind}")', {})
+        return stream
+
+    @property
+    def stream(self) -> RandomStream:
+        """A copy of R's random stream as it is now. Assigning a `RandomStream` sets R's."""
+        __tracebackhide__ = True
+        return RandomStream.from_random_seed(numbers(self._run(".Random.seed", {}).value))
+
+    @stream.setter
+    def stream(self, stream: RandomStream) -> None:
+        __tracebackhide__ = True
+        if not isinstance(stream, RandomStream):
+            raise InputError(f"stream must be an rbase.RandomStream, not {type(stream).__name__}")
+        state = RValue("integer", np.ascontiguousarray(stream.random_seed, np.int32).data)
+        self._run(".Random.seed <- .state", {".state": state})
+
+    def trace(self, function: str, code: str, /, **variables: Any) -> list[Call]:
+        """Run R code, and watch the calls that it makes to one function.
+
+        Parameters
+        ----------
+        function : str
+            The name of a function that exists already. Calls from inside packages are not seen.
+        code : str
+        **variables
+            Values that the code sees under these names.
+
+        Returns
+        -------
+        list of Call
+            In the order in which the calls began. An argument that cannot cross from R, such as a
+            function, is left out.
+
+        Raises
+        ------
+        RError
+            With R's message, if R stops or has no such function.
+        ConversionError
+            If a variable or a call's value cannot cross exactly.
+        """
+        __tracebackhide__ = True
+        request = variables | {".function": function, ".code": code}
+        traced = self._run(".pyport$trace_calls(.function, .code)", request).value
+        calls = []
+        for number, call in enumerate(traced.items, 1):
+            arguments, value = call.items
+            calls.append(Call(_crossing(arguments), from_r(value, f"the value of call {number}")))
+        return calls
+
+    def close(self) -> None:
+        """End R."""
+        self.process.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def _run(self, code: str, variables: Mapping[str, Any]) -> Reply:
+        __tracebackhide__ = True
+        if not isinstance(code, str) or "\0" in code:
+            raise InputError(f"code must be text with no NUL in it, not {code!r}")
+        converted = {
+            name: value if isinstance(value, RValue) else to_r(value, name)
+            for name, value in variables.items()
+        }
+        reply = self._ask(Request(code, converted), variables)
+        sys.stdout.write(printable(reply.output))
+        sys.stderr.write(printable(reply.messages))
+        for text in reply.warnings:
+            self._warn(printable(text))
+        if reply.error is not None:
+            raise RError(f"R stopped: {printable(reply.error)}")
+        return reply
+
+    def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
+        """`variables` are the request's, before they were converted."""
+        return self.process.ask(request)
+
+    def _warn(self, text: str, stacklevel: int = 4) -> None:
+        warnings.warn(text, RWarning, stacklevel=stacklevel)
+
+
+def _crossing(arguments: RValue) -> dict[str, Any] | RList:
+    """The arguments that can cross. Those passed through `...` may have no names."""
+    unnamed = RValue("character", [""] * len(arguments.items))
+    names, values = [], []
+    for name, value in zip(
+        arguments.attributes.get("names", unnamed).items, arguments.items, strict=True
+    ):
+        try:
+            values.append(from_r(value))
+        except ConversionError:
+            continue
+        names.append(name)
+    if all(names):
+        return dict(zip(names, values, strict=True))
+    return RList(values, names)
