@@ -2,10 +2,10 @@
 
 import math
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import click
 
@@ -13,7 +13,10 @@ from pyport.cli import inputs, options, output, terminal
 from pyport.text import counted
 
 if TYPE_CHECKING:
-    from pyport.notebook import Replay
+    import pandas as pd
+
+    from pyport.notebook import Dataset
+    from pyport.tables import ReadOptions
 
 _SHOWN_SIZES = 8
 
@@ -22,36 +25,62 @@ _SHOWN_SIZES = 8
 @options.notebook_inputs
 @options.csv("the full error table")
 @options.plot
-def notebook(files: tuple[Path, ...], csv: Path | None, plot: Path | None, **settings: Any) -> None:
+@inputs.reading
+def notebook(
+    *,
+    files: tuple[Path, ...],
+    seed: int,
+    label: str | None,
+    c0: str | None,
+    c1: str | None,
+    sizes: Iterable[int] | None,
+    eta: float,
+    epsilon: float,
+    tau_max: int,
+    sample_kind: str,
+    csv: Path | None,
+    plot: Path | None,
+    reading: "ReadOptions",
+) -> None:
     """Replay the R notebook: both classifiers' test error at each training size.
 
     Without --csv or --plot, the figure goes to error_curve.png.
     """
     train, test = inputs.train_and_test(files)
-    if not (csv or plot):
+    if csv is None and plot is None:
         plot = Path("error_curve.png")
     output.check_outputs([train, test], csv, plot=plot)
 
-    from pyport.notebook import replay
+    from pyport.notebook.dataset import load_dataset
+    from pyport.notebook.experiment import notebook_sizes, run_experiment
+    from pyport.notebook.regression import Settings
+    from pyport.progress import progress_bar
+    from pyport.rbase import RandomStream
 
+    rng = RandomStream(seed, sample_kind)
+    settings = Settings(eta=eta, epsilon=epsilon, tau_max=tau_max)
     with _killed_by_ctrl_c():
-        result = replay(train, test, **settings)
-    if plot:
+        # Each reader's remarks are printed at once, since they may explain an error that follows.
+        train_table = inputs.read_raw(train, reading)
+        test_table = inputs.read_raw(test, reading)
+        data = load_dataset(train_table, test_table, label, c0, c1)
+        checked_sizes = notebook_sizes(sizes, len(data.train.scaled))
+        with progress_bar(len(checked_sizes), "size") as bar:
+            result = run_experiment(data, checked_sizes, settings, rng, lambda _: bar.update())
+
+    if plot is not None:
         from pyport.plots import error_curve
 
         output.write_figure(plot, error_curve(result.errors))
-    if csv:
+    if csv is not None:
         output.write_csv(csv, result.errors)
 
-    data = result.data
-    choice = f"Label {data.label!r}: c0 = {data.c0!r}, c1 = {data.c1!r}. Seed {settings['seed']}."
+    choices = f"Label {data.label!r}: c0 = {data.c0!r}, c1 = {data.c1!r}. Seed {seed}."
     if csv == output.STDOUT:
-        terminal.remark(choice)
+        terminal.remark(choices)
     else:
-        shape = f"{len(data.train.scaled):,} training rows, {len(data.test.scaled):,} test rows"
         source = "" if files else "Synthetic example: "
-        features = counted(len(data.features), "feature")
-        terminal.say(f"{source}{shape}, {features}.", choice, "", *_summary(result))
+        terminal.say(source + _shape(data), choices, "", *_summary(result.errors))
     terminal.remark(*data.remarks, *result.remarks)
 
 
@@ -65,17 +94,31 @@ def _killed_by_ctrl_c() -> Iterator[None]:
         signal.signal(signal.SIGINT, handler)
 
 
-def _summary(result: "Replay") -> list[str]:
-    rows = list(result.errors.itertuples(index=False))
-    last = len(rows) - 1
-    # Denser among the first sizes, where the curves move most.
-    shown = sorted({round(last * (k / (_SHOWN_SIZES - 1)) ** 2) for k in range(_SHOWN_SIZES)})
-    rows = rows if last < _SHOWN_SIZES else [rows[i] for i in shown]
-    cells = [
-        [str(size), *("NA" if math.isnan(e) else f"{e:.4f}" for e in errors)]
-        for size, *errors in rows
-    ]
-    rest = (
-        [f"({len(rows)} of {last + 1} sizes; --csv writes them all)"] if len(rows) <= last else []
-    )
-    return [*terminal.table([result.errors.columns.tolist(), *cells]), *rest]
+def _shape(data: "Dataset") -> str:
+    training_rows = counted(len(data.train.scaled), "training row")
+    test_rows = counted(len(data.test.scaled), "test row")
+    return f"{training_rows}, {test_rows}, {counted(len(data.features), 'feature')}."
+
+
+def _summary(errors: "pd.DataFrame") -> list[str]:
+    """The error table as lines of text, thinned if it is long."""
+    shown = errors.iloc[_shown_rows(len(errors))]
+    cells = [errors.columns.tolist()]
+    for size, bayesian, logistic in shown.itertuples(index=False):
+        cells.append([str(size), _rate(bayesian), _rate(logistic)])
+    lines = terminal.table(cells)
+    if len(shown) < len(errors):
+        lines.append(f"({len(shown)} of {len(errors)} sizes; --csv writes them all)")
+    return lines
+
+
+def _shown_rows(rows: int) -> list[int]:
+    """All rows of a short table. Of a long one, more near the top, where the curves move most."""
+    if rows <= _SHOWN_SIZES:
+        return list(range(rows))
+    shares = [(k / (_SHOWN_SIZES - 1)) ** 2 for k in range(_SHOWN_SIZES)]
+    return sorted({round((rows - 1) * share) for share in shares})
+
+
+def _rate(error: float) -> str:
+    return "NA" if math.isnan(error) else f"{error:.4f}"

@@ -1,8 +1,10 @@
 """The R notebook, cell by cell, with R's answers and the notebook's quirks.
 
-Cell 1 is `dataset`, 2 `linear`, 3 `gaussian`, 4 `regression` with `descent`, and 5 `experiment`.
+Cell 1 is `dataset`, with `features` and `labels`. Cell 2 is `linear`, 3 is `gaussian`, 4 is
+`regression`, with `descent`, and 5 is `experiment`.
 """
 
+from pyport.notebook.dataset import Dataset
 from pyport.notebook.experiment import Replay, replay
 from pyport.notebook.gaussian import bayesian
 from pyport.notebook.linear import cost, predict, sigmoid
@@ -11,6 +13,7 @@ from pyport.notebook.remarks import Remark
 from pyport.notebook.step import Step
 
 __all__ = [
+    "Dataset",
     "Remark",
     "Replay",
     "Step",

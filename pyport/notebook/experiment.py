@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -17,6 +16,7 @@ from pyport.notebook.regression import Settings, fit_weights, stop_targets
 from pyport.notebook.remarks import DefectLog, Remark
 from pyport.notebook.step import Step
 from pyport.rbase import RandomStream
+from pyport.schema import Level, TableLike
 
 _NOTEBOOK_SIZES = range(5, 501, 5)
 
@@ -45,13 +45,13 @@ class Replay:
 
 
 def replay(
-    train: Any,
-    test: Any,
+    train: TableLike,
+    test: TableLike,
     seed: int = defaults.SEED,
     *,
-    label: Any = None,
-    c0: Any = None,
-    c1: Any = None,
+    label: str | int | None = None,
+    c0: Level | None = None,
+    c1: Level | None = None,
     sizes: Iterable[int] | None = None,
     eta: float = defaults.ETA,
     epsilon: float = defaults.EPSILON,

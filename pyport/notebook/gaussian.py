@@ -1,20 +1,22 @@
 """Cell 3: the Bayesian classifier, two Gaussians with one covariance."""
 
 import math
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
-from pyport import columns
+from pyport import schema
 from pyport.checks import Bools, Floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
-from pyport.notebook.arguments import feature_matrix, in_class_0, label_series
+from pyport.notebook.features import check_feature_count, feature_columns, feature_matrix
+from pyport.notebook.labels import check_label, vector_in_class_0
 from pyport.rbase.cholesky import cholesky
 from pyport.rbase.density import exponentiate, fill_log_densities
 from pyport.rbase.moments import fill_covariance, fill_means, transposed
+from pyport.schema import Level, TableLike
 
 # The notebook compares densities, and their logs give the same answer sooner unless they are
 # nearly tied, or so far from 0 that a density times a prior could underflow or overflow.
@@ -23,29 +25,55 @@ _EXTREME_LOG_DENSITY = 600.0
 
 
 def bayesian(
-    train_data: ArrayLike,
+    train_data: TableLike,
     train_label: ArrayLike,
-    test_data: ArrayLike,
+    test_data: TableLike,
     test_label: ArrayLike,
-    c0: Any,
-    c1: Any,
+    c0: Level,
+    c1: Level,
 ) -> float:
-    """The share of test rows that are misclassified, or NaN where R gives NA."""
-    X, names = feature_matrix(train_data, "train_data"), None
+    """Fit two Gaussians with one covariance, and give their test error.
+
+    Parameters
+    ----------
+    train_data : array_like or DataFrame of shape (rows, features)
+        The training rows.
+    train_label : array_like of shape (rows,)
+        Their labels.
+    test_data : array_like or DataFrame of shape (test rows, features)
+        The test rows. The columns of two DataFrames are matched by name.
+    test_label : array_like of shape (test rows,)
+        Their labels.
+    c0, c1 : bool, number or str
+        The two classes. A tie goes to `c1`.
+
+    Returns
+    -------
+    float
+        The share of test rows that are misclassified, or NaN where R gives NA.
+
+    Raises
+    ------
+    InputError
+        If a feature is not a finite number, a label is neither class, or the shapes do not fit.
+    """
+    check_label("c0", c0)
+    check_label("c1", c1)
+    X = feature_matrix(train_data, "train_data")
+    check_feature_count(X.shape[1], "train_data")
+    test = feature_matrix(test_data, "test_data")
+    if test.shape[1] != X.shape[1]:
+        raise InputError(f"train_data has {X.shape[1]} columns but test_data has {test.shape[1]}")
     if isinstance(train_data, pd.DataFrame) and isinstance(test_data, pd.DataFrame):
-        test_frame = columns.as_frame(test_data, "test_data")
-        names = columns.find_columns(test_frame, list(map(str, train_data.columns)), "test_data")
-    test = feature_matrix(test_data, "test_data", names)
-    if (width := test.shape[1] if names is None else np.shape(test_data)[1]) != X.shape[1]:
-        raise InputError(f"train_data has {X.shape[1]} columns but test_data has {width}")
-    is_c0, test_is_c0 = (
-        in_class_0(label_series(labels, len(rows), name), c0, c1, name)
-        for labels, rows, name in (
-            (train_label, X, "train_label"),
-            (test_label, test, "test_label"),
-        )
-    )
-    return error_rate(TrainingRows(X, is_c0).fit(len(X)).classify(test).predicts_c0, test_is_c0)
+        test_table = schema.raw_table(test_data, "test_data")
+        names = test_table.find(map(str, train_data.columns))
+        if names != test_table.names:
+            test = feature_columns(test_table, names).T
+
+    is_c0 = vector_in_class_0(train_label, len(X), c0, c1, "train_label")
+    test_is_c0 = vector_in_class_0(test_label, len(test), c0, c1, "test_label")
+    gaussians = TrainingRows(X, is_c0).fit(len(X))
+    return error_rate(gaussians.classify(np.ascontiguousarray(test)).predicts_c0, test_is_c0)
 
 
 def error_rate(predicts_c0: Bools | None, is_c0: Bools) -> float:

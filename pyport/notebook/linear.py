@@ -12,51 +12,109 @@ from numpy.typing import ArrayLike, NDArray
 from pyport.checks import Bools, Floats, floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
-from pyport.notebook.arguments import feature_matrix
+from pyport.notebook.features import feature_matrix
+from pyport.notebook.labels import check_label, equals_as_in_r, label_vector
 from pyport.rbase import long_double as ld
+from pyport.schema import Level, TableLike
 
 # Above this size a score's sign settles the prediction. Far below it, the sigmoid rounds to 0.5.
 _TINY_SCORE = 1e-9
 
 
-def sigmoid(w: ArrayLike, X: ArrayLike) -> Floats:
-    """The probability of `c1` for each row of `X`."""
+def sigmoid(w: ArrayLike, X: TableLike) -> Floats:
+    """The probability of `c1` for each row.
+
+    Parameters
+    ----------
+    w : array_like of shape (1 + features,)
+        The weights, intercept first.
+    X : array_like or DataFrame of shape (rows, features)
+        The rows. A vector is one column.
+
+    Returns
+    -------
+    ndarray of shape (rows,)
+        The sigmoid of each row's linear score.
+
+    Raises
+    ------
+    InputError
+        If `w` or `X` holds anything but finite numbers, or their shapes do not fit.
+    """
     weights, rows = _checked(w, X)
     out = np.empty(len(rows))
     _fill_probabilities(weights, rows, out)
     return out
 
 
-def predict(w: ArrayLike, X: ArrayLike, c0: Any, c1: Any) -> NDArray[Any]:
-    """The label, `c0` or `c1`, of each row of `X`."""
-    return np.where(predicts_c0(*_checked(w, X)), c0, c1)
+def predict(w: ArrayLike, X: TableLike, c0: Level, c1: Level) -> NDArray[Any]:
+    """The label of each row.
+
+    Parameters
+    ----------
+    w : array_like of shape (1 + features,)
+        The weights, intercept first.
+    X : array_like or DataFrame of shape (rows, features)
+        The rows. A vector is one column.
+    c0, c1 : bool, number or str
+        The two labels.
+
+    Returns
+    -------
+    ndarray of shape (rows,)
+        `c1` where the sigmoid is above 0.5, and `c0` elsewhere.
+
+    Raises
+    ------
+    InputError
+        If `w` or `X` holds anything but finite numbers, their shapes do not fit, or a label is not
+        a single value.
+    """
+    check_label("c0", c0)
+    check_label("c1", c1)
+    return np.array([c1, c0]).take(predicts_c0(*_checked(w, X)))
 
 
-def cost(w: ArrayLike, X: ArrayLike, T: ArrayLike, c0: Any) -> float:
-    """The sum of 1 - sigmoid over the rows where `T == c0`, and of the sigmoid over the rest."""
+def cost(w: ArrayLike, X: TableLike, T: ArrayLike, c0: Level) -> float:
+    """The cost that the notebook's stop test compares with epsilon.
+
+    Parameters
+    ----------
+    w : array_like of shape (1 + features,)
+        The weights, intercept first.
+    X : array_like or DataFrame of shape (rows, features)
+        The rows. A vector is one column.
+    T : array_like of shape (rows,)
+        The targets.
+    c0 : bool, number or str
+        The value that the targets are compared with, as R's `==` compares.
+
+    Returns
+    -------
+    float
+        The sum of 1 - sigmoid over the rows where `T == c0`, and of the sigmoid over the rest.
+
+    Raises
+    ------
+    InputError
+        If `w` or `X` holds anything but finite numbers, the shapes do not fit, or `c0` is not a
+        single value.
+    """
+    check_label("c0", c0)
     weights, rows = _checked(w, X)
-    targets = np.ravel(T)
-    if len(targets) != len(rows):
-        raise InputError(f"T must hold one target for each of {len(rows)} rows, not {len(targets)}")
+    targets = label_vector(T, len(rows), "T")
     return absolute_error(weights, rows, equals_as_in_r(targets, c0))
 
 
-def _checked(w: ArrayLike, X: ArrayLike) -> tuple[Floats, Floats]:
-    weights, rows = floats("w", w).flatten(), feature_matrix(X, "X")
-    if len(weights) != rows.shape[1] + 1 or not np.isfinite(weights).all():
+def _checked(w: ArrayLike, X: TableLike) -> tuple[Floats, Floats]:
+    weights = floats("w", w).flatten()
+    rows = feature_matrix(X, "X")
+    if len(weights) != rows.shape[1] + 1 or not all(map(math.isfinite, weights.tolist())):
         raise InputError(
             f"w must be {rows.shape[1] + 1} finite numbers, an intercept and a weight for each "
             f"column of X, not {weights}"
         )
     return weights, rows
-
-
-def equals_as_in_r(values: NDArray[Any], label: Any) -> Bools:
-    """`values == label`. R compares a number with text by turning the number into text."""
-    if isinstance(label, str) and values.dtype.kind in "biuf":
-        matching = [value for value in np.unique(values) if f"{float(value):.15g}" == label]
-        return np.isin(values, matching)
-    return np.asarray(values == label)
 
 
 def predicts_c0(weights: Floats, X: Floats) -> Bools:
@@ -96,9 +154,11 @@ def _fill_predictions(weights: Floats, X: Floats, out: Bools) -> None:
 
 @kernel()
 def _fill_probabilities(weights: Floats, X: Floats, out: Floats) -> None:
+    for row in range(0, len(X), 2):
+        next_row = min(row + 1, len(X) - 1)
+        out[row], out[next_row] = two_scores(weights, X, row, next_row)
     for row in range(len(X)):
-        score, _ = two_scores(weights, X, row, row)
-        out[row] = inverse_logit(score)
+        out[row] = inverse_logit(out[row])
 
 
 @kernel()

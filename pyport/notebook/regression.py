@@ -6,15 +6,16 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyport import columns, defaults
+from pyport import defaults
 from pyport.checks import Bools, Floats, real_number, whole_number
 from pyport.errors import InputError
-from pyport.notebook.arguments import feature_matrix, in_class_0, label_series
 from pyport.notebook.dataset import Dataset
 from pyport.notebook.descent import Descent, Schedule
-from pyport.notebook.linear import equals_as_in_r
+from pyport.notebook.features import feature_matrix
+from pyport.notebook.labels import check_label, equals_as_in_r, vector_in_class_0
 from pyport.rbase.stream import RandomStream, generator_of
 from pyport.rbase.twister import fill_uniform
+from pyport.schema import Level, TableLike
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -47,31 +48,57 @@ class Settings:
 
 
 def logistic(
-    train_data: ArrayLike,
+    train_data: TableLike,
     train_label: ArrayLike,
     train_len: int,
-    c0: Any,
+    c0: Level,
     epsilon: float,
     eta: float,
     tau_max: int,
     *,
     rng: RandomStream,
 ) -> Floats:
-    """The weights, intercept first, learnt from the first `train_len` rows.
+    """Learn weights by stochastic gradient descent, from a uniform random start.
 
-    They give the probability of the class that is not `c0`. `rng` advances as R's stream does.
+    Parameters
+    ----------
+    train_data : array_like or DataFrame of shape (rows, features)
+        The training rows.
+    train_label : array_like of shape (rows,)
+        Their labels, of two classes at most.
+    train_len : int
+        How many of the first rows to use.
+    c0 : bool, number or str
+        The class that the weights do not model.
+    epsilon : float
+        The descent stops early once `cost` is this or less.
+    eta : float
+        The first learning rate. It shrinks by a factor of 0.999 after each update.
+    tau_max : int
+        One more than the most updates.
+    rng : RandomStream
+        Gives the start and the shuffles, and advances as R's stream does.
+
+    Returns
+    -------
+    ndarray of shape (1 + features,)
+        The weights, intercept first. Their sigmoid is the probability of the other class than `c0`.
+
+    Raises
+    ------
+    InputError
+        If a feature is not a finite number, there is a third class, a setting is out of range, or
+        the weights overflow.
     """
-    X = feature_matrix(train_data, "train_data")
-    labels = label_series(train_label, len(X), "train_label")
+    check_label("c0", c0)
     if not isinstance(rng, RandomStream):
         raise InputError(f"rng must be an rbase.RandomStream, not {type(rng).__name__}")
-    found = columns.levels(labels)
-    [position] = columns.positions([c0], found)
-    c1 = next((level for i, level in enumerate(found) if i != position), None)
-    rows = slice(whole_number("train_len", train_len, 1, len(X)))
-    is_c0 = in_class_0(labels, c0, c1, "train_label")[rows]
     settings = Settings(eta=eta, epsilon=epsilon, tau_max=tau_max)
-    return fit_weights(X[rows], is_c0, stop_targets(is_c0, c0), settings, rng)
+    X = feature_matrix(train_data, "train_data")
+    size = whole_number("train_len", train_len, 1, len(X))
+    is_c0 = vector_in_class_0(train_label, len(X), c0, None, "train_label")[:size]
+    rows = np.ascontiguousarray(X[:size])
+    return fit_weights(rows, is_c0, stop_targets(is_c0, c0), settings, rng)
 
 
 def weights_after(
@@ -87,7 +114,7 @@ def weights_after(
     return fit_weights(data.train.scaled[:size], is_c0, stops, shortened, rng.copy())
 
 
-def stop_targets(is_c0: Bools, c0: Any) -> Bools:
+def stop_targets(is_c0: Bools, c0: Level) -> Bools:
     """What the notebook's stop test takes for the targets.
 
     It codes c0 as 0 and c1 as 1, and then compares these codes with the label c0 itself.

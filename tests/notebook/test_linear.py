@@ -31,5 +31,5 @@ def test_a_tiny_positive_score_is_not_enough_for_c1(reference):
 def test_mismatched_arguments():
     with pytest.raises(InputError, match="w must be 3 finite numbers"):
         notebook.sigmoid([1, 2], [[1, 2]])
-    with pytest.raises(InputError, match="one target for each of 1 rows"):
+    with pytest.raises(InputError, match="T must hold one label for each of 1 rows"):
         notebook.cost([1, 2, 3], [[1, 2]], [0, 1], 1)
