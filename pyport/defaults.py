@@ -10,6 +10,6 @@ DECAY = 0.999
 SAMPLE_KINDS = ("rejection", "rounding")
 
 COMPARED_MODELS = ("lda", "qda", "naive-bayes", "sgd", "logistic", "majority")
-MODELS = (*COMPARED_MODELS, "batch")
+MODELS = (*COMPARED_MODELS, "batch", "notebook-sgd")
 REPEATS = 30
 HOLDOUT = 0.2

@@ -1,15 +1,17 @@
-"""The article's logistic regression."""
+"""Logistic regression by batch gradient descent."""
 
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 
 from pyport.checks import real_number, whole_number
 from pyport.errors import InputError
-from pyport.estimators.base import LogisticClassifier
-from pyport.estimators.validation import checked_features, encoded_labels
-from pyport.learners.batch import ARTICLE_ITERATIONS, Rows, fit_batch
+from pyport.estimators.base import LogisticClassifier, Seed
+from pyport.estimators.validation import LabelsLike, MatrixLike, checked_classes, new_features
+from pyport.learners.batch import ITERATIONS, Rows, fit_batch
 from pyport.learners.design import Scaling
+from pyport.learners.scaling import scaled_design
+from pyport.limits import CELLS
 from pyport.text import listing
 
 
@@ -18,58 +20,103 @@ class BatchLogisticRegression(LogisticClassifier):
 
     Parameters
     ----------
-    learning_rate : "auto" or a number. "auto" is 0.001, or less where that would diverge.
-    max_iter : the number of steps.
-    standardize : descend on features of mean 0 and standard deviation 1.
-    random_state : seeds the normal start. An integer means R's `set.seed` with that integer.
+    learning_rate : "auto" or float
+        The factor on the gradient in each step. "auto" is 0.001, or less where that would diverge.
+    max_iter : int
+        The number of steps.
+    standardize : bool
+        Whether to descend on features of mean 0 and standard deviation 1.
+    random_state : int, NumPy generator or None
+        Seeds the normal start. An integer means R's `set.seed` with that integer.
 
     Attributes
     ----------
     classes_ : array of shape (2,)
-    coef_, intercept_ : the log-odds of `classes_[1]`, in the units of X.
-    learning_rate_, n_iter_ : the rate used and the steps made.
-    train_costs_, validation_costs_ : the mean cross-entropy before each step. The second is None
-        without held-out rows.
+        The sorted labels.
+    coef_, intercept_ : arrays of shape (1, features) and (1,)
+        The log-odds of `classes_[1]`, in the units of X.
+    learning_rate_ : float
+        The rate used.
+    n_iter_ : int
+        The steps made.
+    train_costs_, validation_costs_ : arrays of shape (n_iter_,)
+        The mean cross-entropy before each step. The second is None without held-out rows.
     """
 
     def __init__(
         self,
         *,
         learning_rate: float | str = "auto",
-        max_iter: int = ARTICLE_ITERATIONS,
+        max_iter: int = ITERATIONS,
         standardize: bool = True,
-        random_state: Any = None,
+        random_state: Seed = None,
     ) -> None:
         self.learning_rate = learning_rate
         self.max_iter = max_iter
         self.standardize = standardize
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any, X_val: Any = None, y_val: Any = None) -> Self:
-        """Learn from X and y. `X_val` and `y_val` serve only for `validation_costs_`."""
-        rate = (
-            None
-            if self.learning_rate == "auto"
-            else real_number("learning_rate", self.learning_rate, 0)
+    def fit(
+        self,
+        X: MatrixLike,
+        y: LabelsLike,
+        X_val: MatrixLike | None = None,
+        y_val: LabelsLike | None = None,
+    ) -> Self:
+        """Learn the weights.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (rows, features)
+            Finite numbers.
+        y : array of shape (rows,)
+            Labels of two classes, of any one type.
+        X_val, y_val : optional
+            Held-out rows and their labels, which serve only for `validation_costs_`.
+
+        Returns
+        -------
+        BatchLogisticRegression
+            This estimator.
+
+        Raises
+        ------
+        InputError
+            If the data or an option cannot be used, or if the weights overflow.
+
+        Warns
+        -----
+        SeparationWarning
+            If the weights separate the training rows.
+        """
+        rate = None
+        if self.learning_rate != "auto":
+            rate = real_number("learning_rate", self.learning_rate, 0)
+        self.n_iter_ = whole_number("max_iter", self.max_iter, 1, CELLS)
+        design, codes = self._design(X, y)
+        held_out = self._held_out(X_val, y_val, design.scaling)
+        fit = fit_batch(
+            Rows(design, codes == 1), held_out, self._stream(), rate=rate, iterations=self.n_iter_
         )
-        self.n_iter_ = whole_number("max_iter", self.max_iter, 1)
-        rows, targets, scaling = self._design(X, y)
-        held_out = self._held_out(X_val, y_val, scaling)
-        weights, self.learning_rate_, self.train_costs_, self.validation_costs_ = fit_batch(
-            (rows, targets), held_out, self._stream(), rate, self.n_iter_
-        )
-        self._adopt(weights, rows, targets, scaling)
+        self.learning_rate_ = fit.rate
+        self.train_costs_ = fit.train_costs
+        self.validation_costs_ = fit.validation_costs
+        self._adopt(fit.weights, design, codes)
         return self
 
-    def _held_out(self, X: Any, y: Any, scaling: Scaling) -> Rows | None:
+    def _held_out(
+        self, X: MatrixLike | None, y: LabelsLike | None, scaling: Scaling
+    ) -> Rows | None:
         if X is None and y is None:
             return None
         if X is None or y is None:
             raise InputError("X_val and y_val go together: pass both or neither")
-        rows = checked_features(self, X, reset=False)
-        found, codes = encoded_labels(y, len(rows))
-        if unknown := [label for label in found.tolist() if label not in self.classes_.tolist()]:
+        rows = new_features(self, X)
+        found, codes = checked_classes(y, len(rows))
+        unknown = [label for label in found.tolist() if label not in self.classes_.tolist()]
+        if unknown:
             raise InputError(
                 f"y_val has the label {listing(unknown)}, which y lacks: drop those rows"
             )
-        return scaling.apply(rows), np.asarray(found == self.classes_[1])[codes]
+        is_second_class = np.asarray(found == self.classes_[1])
+        return Rows(scaled_design(rows, scaling), is_second_class[codes])

@@ -1,13 +1,16 @@
 """The Gaussian Bayesian classifier: LDA, QDA and naive Bayes."""
 
-from typing import Any, Self
+from typing import Self
 
 from numpy.typing import ArrayLike
 
 from pyport.checks import Floats, floats, one_of, real_number
 from pyport.errors import InputError
 from pyport.estimators.base import Classifier
-from pyport.learners.gaussian import COVARIANCES, POOLINGS, fit_gaussian
+from pyport.estimators.validation import LabelsLike, MatrixLike
+from pyport.learners.gaussian import COVARIANCES, POOLINGS, check_gaussian_size, fit_gaussian
+
+_PRIORS_TOLERANCE = 1e-5  # On their sum, so that priors may be typed to a few digits.
 
 
 class BayesianClassifier(Classifier):
@@ -15,23 +18,29 @@ class BayesianClassifier(Classifier):
 
     Parameters
     ----------
-    covariance : "shared" (LDA), "per_class" (as MASS::qda) or "diagonal" (as e1071::naiveBayes)
-    pooling : "notebook" or "unbiased" (as MASS::lda)
-        How a shared covariance weighs the classes.
+    covariance : "shared", "per_class" or "diagonal"
+        One covariance for all classes (LDA), one for each (as MASS::qda), or only the variances
+        of each (as e1071::naiveBayes).
+    pooling : "notebook" or "unbiased"
+        How a shared covariance weighs the classes: by their share of the rows, or by their degrees
+        of freedom (as MASS::lda).
     priors : array of shape (classes,), optional
-        By default, each class's share of the rows.
-    shrinkage : "auto" or a number from 0 to 1
+        The probability of each class before a row is seen. By default, its share of the rows.
+    shrinkage : "auto" or float from 0 to 1
         How far each covariance moves towards the pooled within-class variances. "auto" is 0 if
-        every covariance has full rank and two degrees of freedom a direction.
+        every covariance has full rank and two degrees of freedom for each direction. Otherwise it
+        is directions / (directions + degrees of freedom).
 
     Attributes
     ----------
     classes_, priors_ : arrays of shape (classes,)
+        The sorted labels, and the priors used.
     means_ : array of shape (classes, features)
-    covariance_ : array of shape (features, features), (classes, features, features) or
-        (classes, features), for the three kinds in turn; before shrinking.
-    shrinkage_ : the amount used: a number if shared, else one for each class.
-    coef_, intercept_ : the linear rule, if shared.
+        Each class's mean.
+    shrinkage_ : float, or array of shape (classes,) unless the covariance is shared
+        The amount used.
+    coef_, intercept_ : arrays
+        The linear rule, if the covariance is shared.
     """
 
     def __init__(
@@ -47,31 +56,62 @@ class BayesianClassifier(Classifier):
         self.priors = priors
         self.shrinkage = shrinkage
 
-    def fit(self, X: Any, y: Any) -> Self:
-        """Learn from X of shape (rows, features), reading it once and never copying it whole."""
+    def fit(self, X: MatrixLike, y: LabelsLike) -> Self:
+        """Learn each class's Gaussian. A tall X is read once, and never copied whole.
+
+        Parameters
+        ----------
+        X : array or DataFrame of shape (rows, features)
+            Finite numbers.
+        y : array of shape (rows,)
+            Labels of two or more classes, of any one type.
+
+        Returns
+        -------
+        BayesianClassifier
+            This estimator.
+
+        Raises
+        ------
+        InputError
+            If the data or an option cannot be used, if a covariance is singular at the shrinkage
+            given, or if the covariances are too large to invert.
+        """
         covariance = one_of("covariance", self.covariance, COVARIANCES)
         pooling = one_of("pooling", self.pooling, POOLINGS)
-        shrinkage = (
-            None if self.shrinkage == "auto" else real_number("shrinkage", self.shrinkage, 0, 1)
-        )
+        shrinkage = None
+        if self.shrinkage != "auto":
+            shrinkage = real_number("shrinkage", self.shrinkage, 0, 1)
         rows, codes = self._training_rows(X, y)
+        remedy = "use fewer features, or covariance='diagonal'"
+        check_gaussian_size(covariance, len(rows), rows.shape[1], len(self.classes_), remedy)
         fit = fit_gaussian(rows, codes, covariance, pooling, self._checked_priors(), shrinkage)
 
-        shared = covariance == "shared"
-        self.rule_, self.priors_, self.means_ = fit.rule, fit.priors, fit.means
-        self.covariance_ = fit.covariances[0] if shared else fit.covariances
-        self.shrinkage_ = float(fit.shrinkage[0]) if shared else fit.shrinkage
+        self._fit = fit
+        self._is_shared = covariance == "shared"
+        self.rule_ = fit.rule
+        self.priors_ = fit.priors
+        self.means_ = fit.means
+        self.shrinkage_ = float(fit.shrinkage[0]) if self._is_shared else fit.shrinkage
         return self
+
+    @property
+    def covariance_(self) -> Floats:
+        """The covariance before shrinking. For wide data it is computed when first asked for.
+
+        Its shape is (features, features) if shared, (classes, features, features) if per class,
+        and (classes, features) if diagonal.
+        """
+        covariances = self._fit.covariances
+        return covariances[0] if self._is_shared else covariances
 
     def _checked_priors(self) -> Floats | None:
         if self.priors is None:
             return None
         priors = floats("priors", self.priors)
-        if priors.shape != self.classes_.shape or not (
-            priors.min() > 0 and abs(priors.sum() - 1) < 1e-5
-        ):
-            raise InputError(
-                f"priors must be {len(self.classes_)} positive numbers that sum to 1, "
-                f"not {self.priors}"
-            )
-        return priors / priors.sum()
+        one_each = priors.shape == self.classes_.shape
+        if one_each and priors.min() > 0 and abs(priors.sum() - 1) < _PRIORS_TOLERANCE:
+            return priors / priors.sum()
+        raise InputError(
+            f"priors must be {len(self.classes_)} positive numbers that sum to 1, not {self.priors}"
+        )

@@ -1,52 +1,66 @@
 """Reading a feature matrix one block of rows at a time, so that it is never copied whole."""
 
 import math
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from pyport.checks import Floats
 from pyport.errors import InputError
+from pyport.learners.design import TOO_LARGE, Design
 from pyport.threads import BLOCK_CELLS, row_blocks
 
+Numbers = NDArray[np.number | np.bool_]
 
-class Columns:
+# Gathering a block from separate columns costs a call for each, which this many rows repay.
+_GATHERED_ROWS = 4000
+_MOST_GATHERED_CELLS = 2**20
+
+
+class SplitMatrix:
     """A matrix whose columns lie apart in memory, as a DataFrame's often do."""
 
-    def __init__(self, arrays: list[NDArray[Any]]) -> None:
-        self._arrays = arrays
-        self.shape = len(arrays[0]), len(arrays)
+    def __init__(self, columns: list[Numbers]) -> None:
+        self._columns = columns
+        self.shape = len(columns[0]), len(columns)
 
     def __len__(self) -> int:
         return self.shape[0]
 
     def __getitem__(self, rows: slice) -> Floats:
-        joined = np.concatenate([array[rows] for array in self._arrays], dtype=np.float64)
-        return joined.reshape(len(self._arrays), -1).T
+        joined = np.concatenate([column[rows] for column in self._columns], dtype=np.float64)
+        return joined.reshape(len(self._columns), -1).T
 
 
-Features = NDArray[Any] | Columns  # Numbers of any type, of shape (rows, features).
+Matrix = Numbers | SplitMatrix | Design  # Of shape (rows, features).
 
 
-def blocks_of(X: Features, cells: int = BLOCK_CELLS) -> list[slice]:
-    if isinstance(X, Columns):  # Each column costs a call, which more rows must repay.
-        cells = min(max(cells, 4000 * X.shape[1]), 2**20)
+def blocks_of(X: Matrix, cells: int = BLOCK_CELLS) -> list[slice]:
+    """Slices that cover the rows of `X`, each with about this many cells."""
+    if isinstance(X, SplitMatrix):
+        cells = min(max(cells, _GATHERED_ROWS * X.shape[1]), _MOST_GATHERED_CELLS)
     return row_blocks(len(X), X.shape[1], cells)
 
 
-def block(X: Features, rows: slice) -> Floats:
+def block(X: Matrix, rows: slice) -> Floats:
+    """Some rows of `X` as an array of float64, which may be a view."""
+    if isinstance(X, Design):
+        return X[rows].dense()
     return np.asarray(X[rows], np.float64)
 
 
-def check_finite(result: Floats, X: Features) -> None:
+def check_finite(result: Floats, X: Matrix) -> None:
     """Refuse `X` if what was computed from it is not finite, which spares a pass over it."""
     if math.isfinite(result.sum()):
         return
+    if isinstance(X, Design):  # Its table was finite, so scaling or squaring it overflowed.
+        raise InputError(TOO_LARGE)
     for rows in blocks_of(X):
-        for i, j in np.argwhere(~np.isfinite(block(X, rows)))[:1]:
+        places = np.argwhere(~np.isfinite(block(X, rows)))
+        if len(places):
+            row, column = places[0]
             raise InputError(
-                f"X contains NaN or infinity, first at X[{rows.start + i}, {j}]: "
+                f"X contains NaN or infinity, first at X[{rows.start + row}, {column}]: "
                 "drop or impute it, for example with SimpleImputer"
             )
-    raise InputError("X holds values too large to square: change their unit")
+    raise InputError(TOO_LARGE)

@@ -1,55 +1,198 @@
-"""The matrix that the logistic learners descend on, and the way back to the user's units."""
+"""The scaler, and the design matrix that it makes of a table's values, in plain NumPy.
 
-from typing import NamedTuple
+A table's `values` have shape (columns, rows), and hold a number or a category's position, with NaN
+where a cell is missing. A column of numbers is one feature, and a column of categories is a 0/1
+feature for each category. The 0/1 features are stored as positions, and are not written out.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
-from pyport.checks import Floats
-from pyport.compiled import kernel
-from pyport.learners.blocks import Features, block, blocks_of, check_finite
-from pyport.learners.moments import class_moments, unit_factors
-from pyport.learners.rules import Linear
-from pyport.threads import for_each
+from pyport.checks import Bools, Floats, Ints
+from pyport.errors import InputError
+
+TOO_LARGE = "X holds values too large to square: change their unit"
+
+# A direction whose variance is below this share of the largest is rounding error in a Gram matrix.
+_ROUNDING_VARIANCE = 1e-13
+FEW_FEATURES = 64  # Up to here, working with features x features matrices is always quick.
 
 
-class Scaling(NamedTuple):
-    """x becomes (x - centres) * factors."""
+class Layout:
+    """Where each column's features stand. A category count of 0 marks a column of numbers."""
+
+    def __init__(self, category_counts: Ints) -> None:
+        self.widths = np.maximum(category_counts, 1)
+        self.starts = self.widths.cumsum() - self.widths
+        self.columns = len(category_counts)
+        self.features = int(self.widths.sum())
+        self.number_columns = np.flatnonzero(category_counts == 0)
+        self.category_columns = np.flatnonzero(category_counts)
+        self.number_features = self.starts[self.number_columns]
+        self.is_number = np.repeat(category_counts == 0, self.widths)
+        self.has_categories = len(self.category_columns) > 0
+
+    def column_totals(self, amounts: Floats) -> Floats:
+        """For each category on the last axis, the sum over its column. Numbers get 0."""
+        totals = np.add.reduceat(amounts, self.starts, axis=-1)
+        totals[..., self.number_columns] = 0
+        return np.repeat(totals, self.widths, axis=-1)
+
+    def numbers_of(self, values: Floats) -> Floats:
+        """The columns of numbers, uncopied if there are no others."""
+        return values[self.number_columns] if self.has_categories else values
+
+    def slots_of(self, values: Floats) -> Ints:
+        """The feature that is 1, for each column of categories and each row.
+
+        A missing cell gets the spare slot after the last feature.
+        """
+        slots = values[self.category_columns]
+        slots += self.starts[self.category_columns, None]
+        slots[np.isnan(slots)] = self.features
+        return slots.astype(np.int64)
+
+
+@dataclass(frozen=True)
+class Scaling:
+    """A feature becomes (x - centre) * factor, and a missing one 0, which imputes its mean."""
 
     centres: Floats
-    factors: Floats
+    factors: Floats  # 1 / standard deviation for numbers, 1 for categories, 0 for constants.
+    layout: Layout = None  # type: ignore[assignment]
+
+    def unscaled(self, rule):  # type: ignore[no-untyped-def]
+        return rule.unscaled(self)
 
     @classmethod
-    def learn(cls, X: Features, standardize: bool) -> "Scaling":
-        """To mean 0 and standard deviation 1, if asked. A constant column then gets no weight."""
-        if not standardize:
-            return cls(np.zeros(X.shape[1]), np.ones(X.shape[1]))
-        one_class, weight = np.zeros(len(X), np.int64), np.array([1 / max(len(X) - 1, 1)])
-        [means], [variances] = class_moments(X, one_class, weight, pooled=True, diagonal=True)
-        return cls(means, unit_factors(variances, means))
+    def of_numbers(cls, centres: Floats, factors: Floats) -> Self:
+        """The scaling of a table that has no categories."""
+        return cls(centres, factors, Layout(np.zeros(len(centres), np.int64)))
 
-    def apply(self, X: Features) -> Floats:
-        """A C-ordered matrix of finite numbers: `X` itself, or its only copy."""
-        ready = isinstance(X, np.ndarray) and X.dtype == np.float64 and X.flags.c_contiguous
-        as_it_is = ready and not self.centres.any() and (self.factors == 1).all()
-        out = np.asarray(X) if as_it_is else np.empty(X.shape)
+    @classmethod
+    def identity(cls, features: int) -> Self:
+        """The scaling that leaves numbers as they are."""
+        return cls.of_numbers(np.zeros(features), np.ones(features))
 
-        def fill(rows: slice) -> None:
-            if not as_it_is:
-                _rescale(block(X, rows), self.centres, self.factors, out[rows])
-            with np.errstate(all="ignore"):
-                check_finite(out[rows], X)
-
-        for_each(fill, blocks_of(X))
-        return out
-
-    def unscaled(self, rule: Linear) -> Linear:
-        """The same rule for rows in their own units."""
-        coef = rule.coef * self.factors
-        return Linear(coef, rule.intercept - coef @ self.centres)
+    def encode(self, values: Floats) -> "Design":
+        """The design matrix of a table's values."""
+        features = self.layout.number_features
+        with np.errstate(all="ignore"):
+            numbers = self.layout.numbers_of(values) - self.centres[features, None]
+            missing = np.isnan(numbers)
+            numbers *= self.factors[features, None]
+        slots = self.layout.slots_of(values)
+        if not missing.any():
+            return Design(self, numbers.T, slots)
+        numbers[missing] = 0
+        return Design(self, numbers.T, slots, missing.T)
 
 
-@kernel()
-def _rescale(X: Floats, centres: Floats, factors: Floats, out: Floats) -> None:
-    for i in range(len(X)):
-        for j in range(X.shape[1]):
-            out[i, j] = (X[i, j] - centres[j]) * factors[j]
+@dataclass(frozen=True)
+class Design:
+    """A matrix of rows by scaled features, which takes no more memory than its table."""
+
+    scaling: Scaling
+    numbers: Floats  # (rows, columns of numbers), scaled, with 0 where missing.
+    slots: Ints  # (columns of categories, rows), as `Layout.slots_of` gives them.
+    missing: Bools | None = None  # Which `numbers` were missing, if any were.
+
+    @classmethod
+    def of(cls, matrix: Floats) -> Self:
+        """The design whose features are the columns of a finite matrix, as they are."""
+        rows, features = matrix.shape
+        return cls(Scaling.identity(features), matrix, np.empty((0, rows), np.int64))
+
+    def __len__(self) -> int:
+        return len(self.numbers)
+
+    def __getitem__(self, rows: slice | Ints) -> "Design":
+        missing = None if self.missing is None else self.missing[rows]
+        return Design(self.scaling, self.numbers[rows], self.slots[:, rows], missing)
+
+    @property
+    def layout(self) -> Layout:
+        return self.scaling.layout
+
+    @property
+    def shape(self) -> tuple[int, int]:
+        return len(self), self.layout.features
+
+    @property
+    def is_sparse(self) -> bool:
+        """Whether writing the 0/1 features out would take several times the table's memory."""
+        return self.layout.features > 3 * self.layout.columns + 16
+
+    @property
+    def is_wide(self) -> bool:
+        """Whether a descent is much quicker in the `row_space`."""
+        return self.layout.features > max(2 * len(self), FEW_FEATURES)
+
+    def dense(self) -> Floats:
+        """The matrix written out. It shares memory with `numbers` if there are no categories."""
+        layout = self.layout
+        if not layout.has_categories:
+            return self.numbers
+        matrix = np.zeros((layout.features, len(self)))
+        matrix[layout.number_features] = self.numbers.T
+        for column, slots in zip(layout.category_columns, self.slots, strict=True):
+            features = slice(layout.starts[column], layout.starts[column] + layout.widths[column])
+            known = slots < layout.features
+            part = matrix[features]
+            np.multiply(-self.scaling.centres[features, None], known, out=part)
+            matrix[slots[known], np.flatnonzero(known)] += 1
+            part *= self.scaling.factors[features, None]
+        return matrix.T
+
+    @cached_property
+    def row_major(self) -> Floats:
+        """`dense` in C order, for the descents, which read a row at a time."""
+        return np.ascontiguousarray(self.dense())
+
+    @cached_property
+    def row_space(self) -> "RowSpace":
+        return RowSpace(self.dense())
+
+    def times(self, weights: Floats) -> Floats:
+        """`weights @ dense().T`, with a look-up for each column of categories."""
+        layout = self.layout
+        if not layout.has_categories:
+            return weights @ self.numbers.T
+        products = weights[:, layout.number_features] @ self.numbers.T
+        scaled = weights * self.scaling.factors
+        effects = np.zeros((len(weights), layout.features + 1))  # The spare slot adds nothing.
+        effects[:, :-1] = scaled - layout.column_totals(scaled * self.scaling.centres)
+        for slots in self.slots:
+            products += effects.take(slots, axis=1)
+        return products
+
+
+class RowSpace:
+    """The rows of a wide matrix, in an orthonormal basis of the space that they span.
+
+    A gradient step adds a combination of rows to the weights, so a descent can run on these
+    `coordinates`, which have no more columns than rows.
+    """
+
+    def __init__(self, matrix: Floats) -> None:
+        with np.errstate(all="ignore"):
+            gram = matrix @ matrix.T
+        if not np.isfinite(gram).all():
+            raise InputError(TOO_LARGE)
+        variances, directions = np.linalg.eigh(gram)
+        kept = variances > _ROUNDING_VARIANCE * variances[-1]
+        lengths = np.sqrt(variances[kept])
+        self.coordinates = np.ascontiguousarray(directions[:, kept] * lengths)
+        self._matrix = matrix
+        self._combinations = directions[:, kept] / lengths  # The basis is matrix.T @ these.
+
+    def project(self, vectors: Floats) -> Floats:
+        """The coordinates of vectors whose last axis runs over the features."""
+        return vectors @ self._matrix.T @ self._combinations
+
+    def expand(self, coordinates: Floats) -> Floats:
+        """The vectors that have these coordinates."""
+        return coordinates @ self._combinations.T @ self._matrix

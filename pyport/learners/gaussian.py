@@ -1,30 +1,58 @@
 """Gaussian classes with a shared, a per-class or a diagonal covariance."""
 
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
+from pyport import limits
 from pyport.checks import Floats, Ints
-from pyport.learners.blocks import Features
-from pyport.learners.moments import class_moments
-from pyport.learners.rules import Linear, Quadratic
-from pyport.learners.whitening import whiten
+from pyport.errors import InputError
+from pyport.learners import whitening
+from pyport.learners.blocks import Matrix, block, check_finite
+from pyport.learners.design import FEW_FEATURES
+from pyport.learners.moments import class_moments, deviations, scatter, underflowing_columns
+from pyport.learners.rules import Linear, LowRank, Quadratic, Rule
+from pyport.learners.whitening import Whitening
+from pyport.learners.wide import ThinCovariance, whiten_rows
 from pyport.notebook.gaussian import pooling_weight
 
 COVARIANCES = ("shared", "per_class", "diagonal")
 POOLINGS = ("notebook", "unbiased")
 
 
-class GaussianFit(NamedTuple):
-    rule: Linear | Quadratic
+@dataclass(frozen=True)
+class GaussianFit:
+    rule: Rule
     priors: Floats
     means: Floats
-    covariances: Floats  # Before shrinking. The first axis has length one if shared.
-    shrinkage: Floats
+    shrinkage: Floats  # For each covariance.
+    source: Floats | list[Floats]  # The covariances or, for wide data, the rows that give them.
+
+    @cached_property
+    def covariances(self) -> Floats:
+        """Before shrinking. The first axis has length one if shared."""
+        if not isinstance(self.source, list):
+            return self.source
+        cells = len(self.source) * self.means.shape[1] ** 2
+        limits.enforce(cells, limits.CELLS, "cells would be in covariance_", "use fewer features")
+        return scatter(self.source, diagonal=False)
+
+
+def check_gaussian_size(
+    covariance: str, rows: int, features: int, classes: int, remedy: str
+) -> None:
+    """Refuse a shape whose matrices would take too long to invert, or too much memory."""
+    if covariance == "diagonal":
+        return
+    limits.enforce_matrix_side(rows, features, remedy)
+    if covariance == "per_class" and not _is_wide(rows, features, largest_group=rows // classes):
+        what = "cells would be in the classes' covariances"
+        limits.enforce(classes * features**2, limits.MATRIX_CELLS, what, remedy)
 
 
 def fit_gaussian(
-    X: Features,
+    X: Matrix,
     codes: Ints,
     covariance: str,
     pooling: str = "unbiased",
@@ -32,37 +60,98 @@ def fit_gaussian(
     shrinkage: float | None = None,
 ) -> GaussianFit:
     """Every code from 0 to the largest must occur. A `shrinkage` of None is automatic."""
-    counts, shared = np.bincount(codes), covariance == "shared"
+    counts = np.bincount(codes)
+    shared, diagonal = covariance == "shared", covariance == "diagonal"
+    freedom = (counts - 1).sum(keepdims=True) if shared else counts - 1
+    weights = _scatter_weights(counts, pooling if shared else None)
+    largest_group = len(X) if shared else int(counts.max())
+
+    source: Floats | list[Floats]
+    if not diagonal and _is_wide(len(X), X.shape[1], largest_group):
+        centred = deviations(block(X, slice(None)), codes, weights)
+        means, source = centred.means, centred.groups(pooled=shared)
+        variances = scatter(source, diagonal=True)
+        with np.errstate(all="ignore"):
+            check_finite(variances, X)
+    else:
+        means, source = class_moments(X, codes, weights, pooled=shared, diagonal=diagonal)
+        variances = source if diagonal else source.diagonal(axis1=1, axis2=2)
+
+    within_variances = np.maximum(whitening.pooled(variances, freedom), 0)
+    tiny = underflowing_columns(X, within_variances, means)
+    if len(tiny):
+        raise InputError(f"X[:, {tiny[0]}] holds values too small to square: change their unit")
+    columns = whitening.varying_columns(within_variances, means, counts)
+
+    inverse: Whitening | list[ThinCovariance]
+    if not len(columns.kept):  # With nothing to go on, the priors decide.
+        shape = variances.shape if diagonal else (*variances.shape, 1)
+        inverse = Whitening(np.zeros(shape), np.zeros(len(freedom)), np.zeros(len(freedom)))
+    elif isinstance(source, list):
+        inverse = whiten_rows(source, freedom, columns, shrinkage)
+    elif diagonal:
+        inverse = whitening.whiten_diagonals(source, freedom, columns, shrinkage)
+    else:
+        inverse = whitening.whiten_matrices(source, freedom, columns, len(X), shrinkage)
+
+    if priors is None:
+        priors = counts / len(codes)
+    make_rule = _linear_rule if shared else _quadratic_rule
+    rule = make_rule(means, inverse, np.log(priors))
+    if isinstance(inverse, Whitening):
+        amounts = inverse.shrinkage
+    else:
+        amounts = np.array([thin.shrinkage for thin in inverse])
+    return GaussianFit(rule, priors, means, amounts, source)
+
+
+def _is_wide(rows: int, features: int, largest_group: int) -> bool:
+    """Whether the covariances are better kept as the rows that give them."""
+    return features > FEW_FEATURES and features > min(rows, 2 * largest_group)
+
+
+def _scatter_weights(counts: Ints, pooling: str | None) -> Floats:
+    """What each class's scatter matrix is multiplied by. `pooling` is None if not shared."""
     freedom = counts - 1
+    if pooling == "unbiased":
+        return np.full(len(counts), 1 / max(freedom.sum(), 1))
     weights = 1 / np.maximum(freedom, 1)
-    if shared:
-        freedom = freedom.sum(keepdims=True)
-        if pooling == "notebook":
-            weights *= [pooling_weight(count, len(codes)) for count in counts.tolist()]
-        else:
-            weights[:] = 1 / max(freedom[0], 1)
-    means, covariances = class_moments(
-        X, codes, weights, pooled=shared, diagonal=covariance == "diagonal"
-    )
-    transforms, log_determinants, amounts = whiten(covariances, freedom, means, counts, shrinkage)
-
-    priors = counts / len(codes) if priors is None else priors
-    rule = (
-        _linear_rule(means, transforms[0], np.log(priors))
-        if shared
-        else Quadratic(
-            means, np.ascontiguousarray(transforms), np.log(priors) - 0.5 * log_determinants
-        )
-    )
-    return GaussianFit(rule, priors, means, covariances, amounts)
+    if pooling == "notebook":
+        rows = int(counts.sum())
+        weights *= [pooling_weight(count, rows) for count in counts.tolist()]
+    return weights
 
 
-def _linear_rule(means: Floats, transform: Floats, log_priors: Floats) -> Linear:
-    """The article's closed form: with one covariance, the quadratic terms cancel."""
+def _linear_rule(
+    means: Floats, inverse: Whitening | list[ThinCovariance], log_priors: Floats
+) -> Rule:
+    """With one covariance, the quadratic terms of the classes' log densities cancel."""
     centre = means.sum(axis=0) / len(means)
-    white = (means - centre) @ transform
-    coef = white @ transform.T
-    intercept = log_priors - 0.5 * np.einsum("kr,kr->k", white, white) - coef @ centre
+    offsets = means - centre
+    if isinstance(inverse, Whitening):
+        white = offsets @ inverse.transforms[0]
+        coef = white @ inverse.transforms[0].T
+        distances = np.einsum("kr,kr->k", white, white)
+    else:
+        coef = inverse[0].solve(offsets)
+        distances = np.einsum("kj,kj->k", coef, offsets)
+    intercept = log_priors - 0.5 * distances - coef @ centre
     if len(means) == 2:
         return Linear(coef[1:] - coef[:1], intercept[1:] - intercept[:1])
     return Linear(coef, intercept)
+
+
+def _quadratic_rule(
+    means: Floats, inverse: Whitening | list[ThinCovariance], log_priors: Floats
+) -> Rule:
+    if isinstance(inverse, Whitening):
+        transforms = np.ascontiguousarray(inverse.transforms)
+        return Quadratic(means, transforms, log_priors - 0.5 * inverse.log_determinants)
+    directions, log_determinants = zip(*(thin.inverse() for thin in inverse), strict=True)
+    return LowRank(
+        means=means,
+        scales=np.array([thin.scales for thin in inverse]),
+        directions=np.vstack(directions),
+        ranks=np.array([len(rows) for rows in directions], np.float64),
+        offsets=log_priors - 0.5 * np.array(log_determinants),
+    )

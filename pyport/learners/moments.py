@@ -1,74 +1,143 @@
-"""Class means and scatter matrices in one pass, from BLAS products of centred blocks."""
+"""Class means and covariances in one pass, from BLAS products of centred blocks."""
 
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
 from pyport.checks import Floats, Ints
 from pyport.compiled import kernel
-from pyport.learners.blocks import Features, block, blocks_of, check_finite
+from pyport.learners.blocks import Matrix, block, blocks_of, check_finite
+from pyport.learners.design import Design
+from pyport.learners.products import gram
 from pyport.threads import mapper
 
+TOO_SMALL = "X holds values too small to square: change their unit"
 
-def class_moments(
-    X: Features, codes: Ints, weights: Floats, *, pooled: bool, diagonal: bool
-) -> tuple[Floats, Floats]:
-    """Each class's mean, and its scatter matrix times its weight.
+_ROUNDING = 2.0**-50  # A deviation below this share of the mean is four units in the last place.
+_SMALLEST_VARIANCE = 1e-300  # Below this, squares lose digits and then vanish.
 
-    The matrices have shape (classes, features, features); `pooled` sums the first axis to length
-    one, and `diagonal` drops the last. A column that is constant in a class scatters exactly 0.
-    """
-    classes, features = len(weights), X.shape[1]
-    shape = (1 if pooled else classes, *(features,) * (1 if diagonal else 2))
-    roots = np.sqrt(weights)
 
-    def scatter(groups: list[Floats]) -> Floats:
-        out = np.empty(shape)
+class Moments(NamedTuple):
+    means: Floats  # (classes, features)
+    covariances: Floats  # (classes, features, features), or as `class_moments` says.
+
+
+class Deviations(NamedTuple):
+    """Rows sorted by class, less their class's mean, and times the root of its weight."""
+
+    rows: Floats
+    bounds: Ints  # Class k has rows[bounds[k] : bounds[k + 1]].
+    means: Floats
+
+    def groups(self, *, pooled: bool) -> list[Floats]:
+        """The rows of each class or, if `pooled`, all rows as one group."""
+        if pooled:
+            return [self.rows]
+        return [self.rows[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+
+
+def deviations(X: Floats, codes: Ints, weights: Floats) -> Deviations:
+    """Centre rows on their class's mean. A class that has no rows gets the mean 0."""
+    classes = len(weights)
+    result = Deviations(
+        rows=np.empty(X.shape),
+        bounds=np.zeros(classes + 1, np.int64),
+        means=np.zeros((classes, X.shape[1])),
+    )
+    _centre_by_class(np.ascontiguousarray(X), codes, np.sqrt(weights), *result)
+    return result
+
+
+def scatter(groups: list[Floats], *, diagonal: bool) -> Floats:
+    """`rows.T @ rows` for each group of rows, or only its diagonal."""
+    features = groups[0].shape[1]
+    out = np.empty((len(groups), features) if diagonal else (len(groups), features, features))
+    with np.errstate(all="ignore"):
         for k, rows in enumerate(groups):
             if diagonal:
                 np.einsum("ij,ij->j", rows, rows, out=out[k])
             else:
                 np.matmul(rows.T, rows, out=out[k])
-        return out
+    return out
 
-    def summarise(rows: slice) -> tuple[Ints, Floats, Floats]:
-        values = np.ascontiguousarray(block(X, rows))
-        centred, means = np.empty(values.shape), np.zeros((classes, features))
-        bounds = np.zeros(classes + 1, np.int64)
-        _centre_by_class(values, codes[rows], roots, bounds, means, centred)
-        with np.errstate(all="ignore"):
-            return (
-                bounds,
-                means,
-                scatter(
-                    [centred] if pooled else [centred[a:b] for a, b in pairwise(bounds.tolist())]
-                ),
-            )
+
+def class_moments(
+    X: Matrix, codes: Ints, weights: Floats, *, pooled: bool, diagonal: bool
+) -> Moments:
+    """Each class's mean, and its scatter matrix times its weight.
+
+    The matrices have shape (classes, features, features); `pooled` sums the first axis to length
+    one, and `diagonal` drops the last. A column that is constant in a class scatters exactly 0.
+    """
+    if isinstance(X, Design) and X.is_sparse and not diagonal:
+        return _sparse_moments(X, codes, weights, pooled=pooled)
+
+    def summarise(rows: slice) -> tuple[Ints, Moments]:
+        centred = deviations(block(X, rows), codes[rows], weights)
+        within = scatter(centred.groups(pooled=pooled), diagonal=diagonal)
+        return centred.bounds[1:] - centred.bounds[:-1], Moments(centred.means, within)
 
     blocks = blocks_of(X)
-    total, counts, means = np.zeros(shape), [], []
     with mapper(len(blocks)) as run, np.errstate(all="ignore"):
-        for bounds, block_means, within in run(summarise, blocks):
-            total += within
-            counts.append(bounds[1:] - bounds[:-1])
-            means.append(block_means)
-        mean = means[0]
+        summaries = run(summarise, blocks)
+        first_counts, (means, total) = next(summaries)
+        block_counts, block_means = [first_counts], [means]
+        for counts, moments in summaries:
+            total += moments.covariances
+            block_counts.append(counts)
+            block_means.append(moments.means)
         if len(blocks) > 1:
-            mean, between = _merge(np.array(counts).T, np.stack(means, axis=1))
-            between *= roots[:, None, None]
-            total += scatter([between.reshape(-1, features)] if pooled else list(between))
+            means, between = _merge(np.array(block_counts).T, np.stack(block_means, axis=1))
+            between *= np.sqrt(weights)[:, None, None]
+            groups = [between.reshape(-1, X.shape[1])] if pooled else list(between)
+            total += scatter(groups, diagonal=diagonal)
         check_finite(total, X)
-    return mean, total
+    return Moments(means, total)
 
 
 def unit_factors(variances: Floats, means: Floats) -> Floats:
     """One over each standard deviation, or 0 for a column that is constant up to rounding."""
-    deviations = np.sqrt(variances)
-    return 1 / np.where(deviations > 2.0**-50 * np.abs(means), deviations, np.inf)
+    spreads = np.sqrt(variances)
+    return 1 / np.where(spreads > _ROUNDING * np.abs(means), spreads, np.inf)
+
+
+def underflowing_columns(X: Matrix, variances: Floats, means: Floats) -> Ints:
+    """The columns that vary by too little to square. `means` has a row for each class."""
+    suspects = np.flatnonzero(variances < _SMALLEST_VARIANCE)
+    if len(suspects):
+        largest_means = np.abs(means[:, suspects]).max(axis=0)
+        suspects = suspects[_ROUNDING * largest_means < _SMALLEST_VARIANCE**0.5]
+    if not len(suspects):
+        return suspects
+    first_row = block(X, slice(0, 1))[:, suspects]
+    varies = np.zeros(len(suspects), bool)
+    for rows in blocks_of(X):
+        varies |= (block(X, rows)[:, suspects] != first_row).any(axis=0)
+    return suspects[varies]
+
+
+def _sparse_moments(design: Design, codes: Ints, weights: Floats, *, pooled: bool) -> Moments:
+    """From uncentred products, which lose few digits as the design is already standardised."""
+    classes, features = len(weights), design.shape[1]
+    means = np.empty((classes, features))
+    covariances = np.zeros((1 if pooled else classes, features, features))
+    for k in range(classes):
+        products = gram(design[np.flatnonzero(codes == k)])
+        count, sums, within = products[0, 0], products[0, 1:], products[1:, 1:]
+        means[k] = sums / count
+        within -= np.outer(sums, means[k])
+        within *= weights[k]
+        covariances[0 if pooled else k] += within
+    return Moments(means, covariances)
 
 
 def _merge(counts: Ints, means: Floats) -> tuple[Floats, Floats]:
-    """From (classes, blocks) of them: overall means, and rows that scatter as the blocks do."""
+    """From the counts and means of each class (first axis) in each block (second axis).
+
+    Returns each class's overall mean, and rows whose scatter is that of its blocks about it.
+    """
+    # Measured from the fullest block's mean, a constant column stays exactly constant.
     pivot = means[np.arange(len(means)), counts.argmax(axis=1)]
     offsets = means - pivot[:, None]
     shift = np.einsum("kb,kbj->kj", counts / counts.sum(axis=1, keepdims=True), offsets)
@@ -77,10 +146,11 @@ def _merge(counts: Ints, means: Floats) -> tuple[Floats, Floats]:
 
 @kernel()
 def _centre_by_class(
-    X: Floats, codes: Ints, factors: Floats, bounds: Ints, means: Floats, out: Floats
+    X: Floats, codes: Ints, factors: Floats, out: Floats, bounds: Ints, means: Floats
 ) -> None:
     """Put class k's rows, less their mean and times factors[k], in out[bounds[k]:bounds[k + 1]]."""
     rows, features = X.shape
+    # A counting sort: bounds[k] starts at the end of class k, and moves down to its start.
     for i in range(rows):
         bounds[codes[i]] += 1
     for k in range(len(means)):

@@ -6,17 +6,23 @@ This is plain NumPy, so that predicting from a saved model does not wait for Num
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import NamedTuple, TypeVar
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyport.checks import Floats, Ints
-from pyport.learners.blocks import Features, block, blocks_of, check_finite
-from pyport.threads import BLOCK_CELLS, for_each
+from pyport.learners.blocks import Matrix, block, blocks_of, check_finite
+from pyport.learners.design import Design, Scaling
+from pyport.threads import BLOCK_CELLS, for_each, row_blocks
 
-_PANEL = 40  # Columns of a whitening matrix that are multiplied at a time.
-_WHOLE = [(slice(None), slice(None))]  # For a few rows, one product is quicker.
+Block = Floats | Design
+Result = TypeVar("Result", Floats, Ints)
+
+_PANEL_COLUMNS = 40  # Of a whitening matrix, multiplied at a time.
+_LARGEST_EXPONENT = 709  # The most whose exponential does not overflow.
+# A lone score reads its block once, so only the scores need stay in the cache.
+_STREAMED_ROWS = 2**15
+_MOST_STREAMED_CELLS = 2**21
 
 
 class Rule:
@@ -27,33 +33,37 @@ class Rule:
         """The number of scores for each row."""
         raise NotImplementedError
 
-    def _score(self, X: Floats) -> Floats:
+    def _score(self, X: Block) -> Floats:
         """Shape (width, rows)."""
         raise NotImplementedError
 
-    def scores(self, X: Features) -> Floats:
+    def scores(self, X: Matrix) -> Floats:
+        """Shape (rows, width)."""
         return self._fill(X, np.empty((len(X), self.width)), _copy)
 
-    def probabilities(self, X: Features) -> Floats:
+    def probabilities(self, X: Matrix) -> Floats:
+        """Shape (rows, classes)."""
         return self._fill(X, np.empty((len(X), max(self.width, 2))), _normalise)
 
-    def log_probabilities(self, X: Features) -> Floats:
+    def log_probabilities(self, X: Matrix) -> Floats:
+        """The logarithm of `probabilities`, which stays finite where they underflow."""
         return self._fill(X, np.empty((len(X), max(self.width, 2))), _normalise_logs)
 
-    def choices(self, X: Features) -> Ints:
+    def choices(self, X: Matrix) -> Ints:
         """The code of each row's most probable class. A tie goes to the first."""
         return self._fill(X, np.empty(len(X), np.int64), _choose)
 
-    def _fill(self, X: Features, out: NDArray[Any], finish: Callable[..., None]) -> NDArray[Any]:
+    def _blocks(self, X: Matrix) -> list[slice]:
+        return blocks_of(X)
+
+    def _fill(self, X: Matrix, out: Result, finish: Callable[[Floats, Result], None]) -> Result:
         def work(rows: slice) -> None:
             with np.errstate(all="ignore"):
-                scores = self._score(block(X, rows))
+                scores = self._score(X[rows] if isinstance(X, Design) else block(X, rows))
                 check_finite(scores, X)
                 finish(scores, out[rows].T)
 
-        # A lone score streams through its block once, so only the scores need stay in the cache.
-        cells = min(2**15 * X.shape[1], 2**21) if self.width == 1 else BLOCK_CELLS
-        for_each(work, blocks_of(X, cells))
+        for_each(work, self._blocks(X))
         return out
 
 
@@ -62,12 +72,29 @@ class Linear(Rule):
     coef: Floats  # (width, features)
     intercept: Floats  # (width,)
 
+    @classmethod
+    def from_weights(cls, weights: Floats) -> "Linear":
+        """From an array of shape (width, 1 + features) that has the intercepts first."""
+        return cls(np.ascontiguousarray(weights[:, 1:]), weights[:, 0].copy())
+
     @property
     def width(self) -> int:
         return len(self.coef)
 
-    def _score(self, X: Floats) -> Floats:
-        scores = self.coef @ X.T
+    def unscaled(self, scaling: Scaling) -> "Linear":
+        """The same rule for features in their own units."""
+        coef = self.coef * scaling.factors
+        return type(self)(coef, self.intercept - coef @ scaling.centres)
+
+    def _blocks(self, X: Matrix) -> list[slice]:
+        if isinstance(X, Design):
+            return row_blocks(len(X), X.layout.columns + self.width, 4 * BLOCK_CELLS)
+        if self.width == 1:
+            return blocks_of(X, min(_STREAMED_ROWS * X.shape[1], _MOST_STREAMED_CELLS))
+        return blocks_of(X)
+
+    def _score(self, X: Block) -> Floats:
+        scores = X.times(self.coef) if isinstance(X, Design) else self.coef @ X.T
         scores += self.intercept[:, None]
         return scores
 
@@ -76,8 +103,15 @@ class Linear(Rule):
 class OneVsRest(Linear):
     """A row of weights for each of three or more classes, giving its log-odds against the rest."""
 
-    def _score(self, X: Floats) -> Floats:
+    def _score(self, X: Block) -> Floats:
         return -np.logaddexp(0, -super()._score(X))
+
+
+class _Panel(NamedTuple):
+    """A part of a whitening matrix."""
+
+    rows: slice
+    columns: slice
 
 
 @dataclass(frozen=True)
@@ -92,31 +126,137 @@ class Quadratic(Rule):
     def width(self) -> int:
         return len(self.means)
 
-    @cached_property
-    def _panels(self) -> list[tuple[slice, slice]]:
-        """Rows and columns that cover `whitening`, less the zeros of a triangular one."""
-        *earlier, last = range(0, self.whitening.shape[2], _PANEL)
-        panels = [(slice(None), slice(last, None))]  # Every row, so that any NaN shows.
-        for first in earlier:
-            columns = slice(first, first + _PANEL)
-            used = np.flatnonzero(self.whitening[:, :, columns].any(axis=(0, 2)))
-            panels.append((slice(used.max(initial=0) + 1), columns))
-        return panels
-
-    def _score(self, X: Floats) -> Floats:
-        distances, centred = np.zeros((self.width, len(X))), np.empty_like(X)
-        for k in range(self.width):
-            np.subtract(X, self.means[k], out=centred)
-            whitening, distance = self.whitening[k], distances[k]
-            if whitening.ndim == 1:
-                distance += np.square(centred, out=centred) @ whitening**2
-                continue
-            for rows, columns in self._panels if len(X) > _PANEL else _WHOLE:
-                white = whitening[rows, columns].T @ centred[:, rows].T
-                distance += np.einsum("ji,ji->i", white, white)
+    def _score(self, X: Block) -> Floats:
+        if self.whitening.ndim == 2:
+            distances = self._diagonal_distances(_written_out(X))
+        elif isinstance(X, Design) and X.is_sparse:
+            distances = self._sparse_distances(X)
+        else:
+            distances = self._dense_distances(_written_out(X))
         distances *= -0.5
         distances += self.offsets[:, None]
         return distances
+
+    def _diagonal_distances(self, X: Floats) -> Floats:
+        distances, centred = np.empty((self.width, len(X))), np.empty_like(X)
+        for k in range(self.width):
+            np.subtract(X, self.means[k], out=centred)
+            distances[k] = np.square(centred, out=centred) @ self.whitening[k] ** 2
+        return distances
+
+    def _sparse_distances(self, X: Design) -> Floats:
+        distances = np.empty((self.width, len(X)))
+        for k in range(self.width):
+            white = X.times(self.whitening[k].T)
+            white -= (self.means[k] @ self.whitening[k])[:, None]
+            distances[k] = np.einsum("ji,ji->i", white, white)
+        return distances
+
+    def _dense_distances(self, X: Floats) -> Floats:
+        distances, centred = np.zeros((self.width, len(X))), np.empty_like(X)
+        # For a few rows, one product is quicker than skipping the zeros.
+        panels = self._panels if len(X) > _PANEL_COLUMNS else [_Panel(slice(None), slice(None))]
+        for k in range(self.width):
+            np.subtract(X, self.means[k], out=centred)
+            for rows, columns in panels:
+                white = self.whitening[k, rows, columns].T @ centred[:, rows].T
+                distances[k] += np.einsum("ji,ji->i", white, white)
+        return distances
+
+    @cached_property
+    def _panels(self) -> list[_Panel]:
+        """Panels that cover `whitening`, less the zeros of a triangular one."""
+        *earlier, last = range(0, self.whitening.shape[2], _PANEL_COLUMNS)
+        panels = [_Panel(slice(None), slice(last, None))]  # Every row, so that any NaN shows.
+        for first in earlier:
+            columns = slice(first, first + _PANEL_COLUMNS)
+            used_rows = np.flatnonzero(self.whitening[:, :, columns].any(axis=(0, 2)))
+            panels.append(_Panel(slice(used_rows.max(initial=0) + 1), columns))
+        return panels
+
+
+@dataclass(frozen=True)
+class LowRank(Rule):
+    """With y = (x - means[k]) * scales[k], class k scores offsets[k] - (|y|² - |D y|²) / 2.
+
+    D is the class's part of `directions`, which gives the classes ranks[k] rows each, in turn.
+    """
+
+    means: Floats  # (classes, features)
+    scales: Floats  # (classes, features)
+    directions: Floats  # (sum of ranks, features)
+    ranks: Floats  # (classes,), whole numbers.
+    offsets: Floats  # (classes,)
+
+    @property
+    def width(self) -> int:
+        return len(self.means)
+
+    def _score(self, X: Block) -> Floats:
+        X = _written_out(X)
+        scores, scaled = np.empty((self.width, len(X))), np.empty_like(X)
+        start = 0
+        for k in range(self.width):
+            stop = start + int(self.ranks[k])
+            np.subtract(X, self.means[k], out=scaled)
+            scaled *= self.scales[k]
+            along = scaled @ self.directions[start:stop].T
+            distances = np.einsum("ij,ij->i", scaled, scaled) - np.einsum("ij,ij->i", along, along)
+            scores[k] = self.offsets[k] - 0.5 * distances
+            start = stop
+        return scores
+
+
+@dataclass(frozen=True)
+class NaiveBayes(Rule):
+    """Class k scores log_priors[k], plus a term for each cell of the row that is not missing.
+
+    A number adds log(scale) - ((x - mean) * scale)² / 2, or nothing if its scale is 0. A category
+    adds its log frequency. The arrays are of shape (classes, features), with 0 where unused.
+    """
+
+    means: Floats
+    scales: Floats
+    log_frequencies: Floats
+    log_priors: Floats  # (classes,)
+
+    @property
+    def width(self) -> int:
+        return len(self.means)
+
+    def _blocks(self, X: Matrix) -> list[slice]:
+        assert isinstance(X, Design)
+        return row_blocks(len(X), X.layout.columns + self.width)
+
+    def _score(self, X: Block) -> Floats:
+        assert isinstance(X, Design)
+        features = X.layout.number_features
+        means, scales = self.means[:, features], self.scales[:, features]
+        log_scales = np.log(np.where(scales > 0, scales, 1))
+        scores, squares = np.empty((self.width, len(X))), np.empty_like(X.numbers)
+        for k in range(self.width):
+            np.subtract(X.numbers, means[k], out=squares)
+            np.square(squares, out=squares)
+            if X.missing is not None:
+                squares[X.missing] = 0
+            scores[k] = squares @ (-0.5 * scales[k] ** 2)
+        scores += (self.log_priors + log_scales.sum(axis=1))[:, None]
+        if X.missing is not None:
+            scores -= log_scales @ X.missing.T
+        for slots in X.slots:
+            scores += self._terms_by_slot.take(slots, axis=1)
+        return scores
+
+    @cached_property
+    def _terms_by_slot(self) -> Floats:
+        return np.hstack([self.log_frequencies, np.zeros((self.width, 1))])
+
+
+def _written_out(X: Block) -> Floats:
+    return X.dense() if isinstance(X, Design) else X
+
+
+# Each of these turns scores of shape (width, rows) into `out`, whose last axis is the rows too.
 
 
 def _copy(scores: Floats, out: Floats) -> None:
@@ -125,7 +265,7 @@ def _copy(scores: Floats, out: Floats) -> None:
 
 def _normalise(scores: Floats, out: Floats) -> None:
     if len(scores) == 1:
-        odds = np.exp(np.minimum(scores[0], 709))  # The most that does not overflow.
+        odds = np.exp(np.minimum(scores[0], _LARGEST_EXPONENT))
         total = odds + 1
         np.divide(1, total, out=out[0])
         np.divide(odds, total, out=out[1])
@@ -146,7 +286,9 @@ def _normalise_logs(scores: Floats, out: Floats) -> None:
 
 
 def _choose(scores: Floats, out: Ints) -> None:
-    if len(scores) <= 2:
-        out[:] = scores[-1] > (scores[0] if len(scores) == 2 else 0)
+    if len(scores) == 1:
+        out[:] = scores[0] > 0
+    elif len(scores) == 2:  # Several times quicker than argmax.
+        out[:] = scores[1] > scores[0]
     else:
         scores.argmax(axis=0, out=out)

@@ -1,15 +1,25 @@
-"""From class covariances to well-defined inverses: dropping dead directions, and shrinking."""
+"""From class covariances to well-defined inverses, in three steps.
+
+1. Drop the constant columns, and measure the others in units of their standard deviation.
+2. Drop the directions in which the rows do not vary, as when one column is a sum of others.
+3. If the covariances are singular or rest on too few rows, shrink them towards a diagonal target.
+
+A `shrinkage` of None is automatic. `freedom` has each covariance's degrees of freedom.
+"""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from pyport.checks import Floats, Ints
+from pyport.checks import Bools, Floats, Ints
 from pyport.errors import InputError
 from pyport.learners.moments import unit_factors
 
-_NO_VARIANCE = 1e-10  # With every column scaled to a total variance of 1.
-_TARGET_FLOOR = 1e-6
+# These two are variances, with every column scaled to a total variance of 1.
+NO_VARIANCE = 1e-10  # Less than this is rounding error.
+_TARGET_FLOOR = 1e-6  # So that a column that is constant within each class can be inverted.
+
+_FREEDOM_PER_DIRECTION = 2  # With fewer degrees of freedom, a covariance is too noisy to trust.
 
 
 class Whitening(NamedTuple):
@@ -20,77 +30,135 @@ class Whitening(NamedTuple):
     shrinkage: Floats
 
 
-def whiten(
-    covariances: Floats, freedom: Ints, means: Floats, counts: Ints, shrinkage: float | None
-) -> Whitening:
-    """`freedom` has each covariance's degrees of freedom. A `shrinkage` of None is automatic."""
-    diagonal, rows = covariances.ndim == 2, counts.sum()
-    shares = counts / rows
+class VaryingColumns(NamedTuple):
+    kept: Ints  # The columns that are not constant.
+    factors: Floats  # One over each kept column's total standard deviation.
+    target: Floats  # Each kept column's pooled within-class variance, in those units.
+    between: Floats  # Rows whose scatter is the between-class covariance, of all columns.
+
+
+def pooled(covariances: Floats, freedom: Ints) -> Floats:
+    """The mean over the first axis, weighted by degrees of freedom."""
+    return np.einsum("k,k...->...", freedom / max(freedom.sum(), 1), covariances)
+
+
+def varying_columns(within_variances: Floats, means: Floats, counts: Ints) -> VaryingColumns:
+    """Step 1, from the pooled within-class variances, and each class's mean and row count."""
+    shares = counts / counts.sum()
     centre = shares @ means
     between = (means - centre) * np.sqrt(shares)[:, None]
-    within = np.einsum("k,k...->...", freedom / max(freedom.sum(), 1), covariances)
-    within_variances = within if diagonal else within.diagonal()
-    variances = within_variances + np.einsum("kj,kj->j", between, between)
-    unit = unit_factors(variances, centre)
-    varies = unit > 0
-    if not varies.any():
-        nothing = np.zeros(len(freedom))
-        return Whitening(np.zeros(covariances.shape), nothing, nothing)
-    unit, kept = unit[varies], np.flatnonzero(varies)
-    target = np.maximum(within_variances[kept] * unit**2, _TARGET_FLOOR)
+    total_variances = within_variances + np.einsum("kj,kj->j", between, between)
+    all_factors = unit_factors(total_variances, centre)
+    kept = np.flatnonzero(all_factors)
+    factors = all_factors[kept]
+    target = np.maximum(within_variances[kept] * factors**2, _TARGET_FLOOR)
+    return VaryingColumns(kept, factors, target, between)
 
-    if diagonal:
-        spreads, amounts = _shrunk(covariances[:, kept] * unit**2, target, freedom, 2, shrinkage)
-        transforms = np.zeros(covariances.shape)
-        transforms[:, kept] = unit / np.sqrt(spreads)
-        return Whitening(transforms, np.log(spreads).sum(axis=1), amounts)
 
-    grid, units = (kept[:, None], kept), unit * unit[:, None]
-    spreads, target = covariances[:, *grid] * units, np.diag(target)
-    basis = _reduced_basis((within + between.T @ between)[grid] * units, rows)
+def whiten_diagonals(
+    variances: Floats, freedom: Ints, columns: VaryingColumns, shrinkage: float | None
+) -> Whitening:
+    """Step 3 for variances of shape (classes, features). Step 2 does not apply to them."""
+    scaled = variances[:, columns.kept] * columns.factors**2
+    shrunk, amounts = _shrunk(scaled, columns.target, freedom, shrinkage)
+    transforms = np.zeros(variances.shape)
+    transforms[:, columns.kept] = columns.factors / np.sqrt(shrunk)
+    return Whitening(transforms, np.log(shrunk).sum(axis=1), amounts)
+
+
+def whiten_matrices(
+    covariances: Floats, freedom: Ints, columns: VaryingColumns, rows: int, shrinkage: float | None
+) -> Whitening:
+    """Steps 2 and 3 for matrices of shape (covariances, features, features)."""
+    kept, factors = columns.kept, columns.factors
+    units = factors * factors[:, None]
+    total = pooled(covariances, freedom) + columns.between.T @ columns.between
+    basis = reduced_basis(_submatrix(total, kept) * units, rows)
+
+    scaled = _submatrix(covariances, kept) * units
+    target = np.diag(columns.target)
     if basis is not None:
-        spreads, target = basis.T @ spreads @ basis, basis.T @ target @ basis
-    spreads, amounts = _shrunk(spreads, target, freedom, 2 * len(target), shrinkage)
-    roots = np.linalg.cholesky(spreads, upper=True)
-    inverses = np.linalg.inv(roots)
-    transforms = np.zeros((len(freedom), len(varies), len(target)))
-    transforms[:, kept] = unit[:, None] * (inverses if basis is None else basis @ inverses)
-    return Whitening(transforms, 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1), amounts)
+        scaled = basis.T @ scaled @ basis
+        target = basis.T @ target @ basis
+    whitening = shrink_and_invert(scaled, target, freedom, shrinkage)
+
+    inverses = whitening.transforms if basis is None else basis @ whitening.transforms
+    transforms = np.zeros((*covariances.shape[:2], len(target)))
+    transforms[:, kept] = factors[:, None] * inverses
+    return whitening._replace(transforms=transforms)
 
 
-def _exceeds(spreads: Floats, variance: float) -> bool:
-    """Whether each covariance, or each diagonal, has more than this variance in every direction."""
-    if spreads.ndim == 2:
-        return bool(spreads.min() > variance)
+def reduced_basis(correlation: Floats, rows: int) -> Floats | None:
+    """Step 2: the directions in which the data vary, or None to keep every column."""
+    if _exceeds(correlation[None], NO_VARIANCE * len(correlation)):
+        return None
+    variances, directions = np.linalg.eigh(correlation)
+    kept = real_directions(variances, rows)
+    return None if kept is None else directions[:, kept]
+
+
+def real_directions(variances: Floats, rows: int) -> Bools | None:
+    """Which of the rising eigenvalues are more than rounding error, or None to drop nothing."""
+    kept = variances > NO_VARIANCE * variances[-1]
+    if np.count_nonzero(kept) >= rows - 1:
+        return None  # The row count limits the rank, and more rows would show more directions.
+    return kept
+
+
+def shrink_and_invert(
+    covariances: Floats, target: Floats, freedom: Ints, shrinkage: float | None
+) -> Whitening:
+    """Step 3 for matrices that have been through steps 1 and 2."""
+    shrunk, amounts = _shrunk(covariances, target, freedom, shrinkage)
+    roots = np.linalg.cholesky(shrunk, upper=True)
+    log_determinants = 2 * np.log(roots.diagonal(axis1=1, axis2=2)).sum(axis=1)
+    return Whitening(np.linalg.inv(roots), log_determinants, amounts)
+
+
+def shrinkage_amounts(directions: int, freedom: Ints, shrinkage: float | None) -> Floats:
+    """How far to move each covariance, once it is settled that they move."""
+    if shrinkage is None:
+        return directions / (directions + freedom)
+    return np.full(len(freedom), shrinkage)
+
+
+def singular(shrinkage: float) -> InputError:
+    """The error for a given shrinkage that is too small."""
+    return InputError(f"a covariance is singular at shrinkage={shrinkage:g}: use 'auto'")
+
+
+def _shrunk(
+    covariances: Floats, target: Floats, freedom: Ints, shrinkage: float | None
+) -> tuple[Floats, Floats]:
+    """The matrices or diagonals moved towards `target`, and the amounts used."""
+    if shrinkage is None:
+        estimated_together = 1 if target.ndim == 1 else len(target)
+        enough_rows = freedom.min() >= _FREEDOM_PER_DIRECTION * estimated_together
+        if enough_rows and _exceeds(covariances, NO_VARIANCE):
+            return covariances, np.zeros(len(freedom))
+
+    amounts = shrinkage_amounts(len(target), freedom, shrinkage)
+    mix = amounts[:, None] if target.ndim == 1 else amounts[:, None, None]
+    shrunk = (1 - mix) * covariances + mix * target
+    if shrinkage is not None:
+        least_variance = NO_VARIANCE if shrinkage == 0 else 0
+        if not _exceeds(shrunk, least_variance):
+            raise singular(shrinkage)
+    return shrunk, amounts
+
+
+def _exceeds(covariances: Floats, variance: float) -> bool:
+    """Whether each matrix, or each diagonal, has more than this variance in every direction."""
+    if covariances.ndim == 2:
+        return bool(covariances.min() > variance)
     try:
-        np.linalg.cholesky(spreads - variance * np.eye(spreads.shape[-1]))
+        np.linalg.cholesky(covariances - variance * np.eye(covariances.shape[-1]))
     except np.linalg.LinAlgError:
         return False
     return True
 
 
-def _reduced_basis(correlation: Floats, rows: int) -> Floats | None:
-    """The directions in which the data vary, or None to keep every column."""
-    if _exceeds(correlation[None], _NO_VARIANCE * len(correlation)):
-        return None
-    values, vectors = np.linalg.eigh(correlation)
-    kept = values > _NO_VARIANCE * values[-1]
-    # If the row count is what limits the rank, more rows would show more directions.
-    return vectors[:, kept] if np.count_nonzero(kept) < rows - 1 else None
-
-
-def _shrunk(
-    spreads: Floats, target: Floats, freedom: Ints, needed: int, shrinkage: float | None
-) -> tuple[Floats, Floats]:
-    """The covariances moved towards `target`, and the amounts used."""
-    if shrinkage is None:
-        if freedom.min() >= needed and _exceeds(spreads, _NO_VARIANCE):
-            return spreads, np.zeros(len(freedom))
-        amounts = len(target) / (len(target) + freedom)
-    else:
-        amounts = np.full(len(freedom), shrinkage)
-    mix = amounts.reshape(-1, *(1,) * target.ndim)
-    shrunk = (1 - mix) * spreads + mix * target
-    if shrinkage is not None and not _exceeds(shrunk, 0 if shrinkage else _NO_VARIANCE):
-        raise InputError(f"a covariance is singular at shrinkage={shrinkage:g}: use 'auto'")
-    return shrunk, amounts
+def _submatrix(matrices: Floats, kept: Ints) -> Floats:
+    if len(kept) == matrices.shape[-1]:
+        return matrices
+    return matrices[..., kept[:, None], kept]

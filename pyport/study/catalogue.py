@@ -7,10 +7,11 @@ import numpy as np
 
 from pyport import defaults, limits
 from pyport.checks import Floats, Ints, one_of
-from pyport.learners.batch import fit_batch
+from pyport.learners.batch import Rows, fit_batch
+from pyport.learners.design import Design
 from pyport.learners.gaussian import fit_gaussian
 from pyport.learners.rules import Linear, OneVsRest, Rule
-from pyport.learners.sgd import fit_sgd
+from pyport.learners.sgd import NOTEBOOK_SETTINGS, fit_sgd
 from pyport.rbase import RandomStream
 
 _COVARIANCES = {"lda": "shared", "qda": "per_class", "naive-bayes": "diagonal"}
@@ -42,10 +43,22 @@ def fit(
 
     X, rng, classes = np.ascontiguousarray(X), RandomStream(seed), int(codes.max()) + 1
     positives = [1] if classes == 2 else range(classes)  # Each against the rest.
-    if name == "sgd":
-        return Fitted(_stacked([fit_sgd(X, codes == k, rng).weights for k in positives]))
+    if name in ("sgd", "notebook-sgd"):
+        return Fitted(
+            _stacked(
+                [
+                    fit_sgd(Design.of(X), codes == k, rng, NOTEBOOK_SETTINGS).weights
+                    for k in positives
+                ]
+            )
+        )
     rest = held_out and (np.ascontiguousarray(held_out[0]), held_out[1])
-    fits = [fit_batch((X, codes == k), rest and (rest[0], rest[1] == k), rng) for k in positives]
+    fits = [
+        fit_batch(
+            Rows(Design.of(X), codes == k), rest and Rows(Design.of(rest[0]), rest[1] == k), rng
+        )
+        for k in positives
+    ]
     curves = [(fit.train_costs, fit.validation_costs)[: 2 if rest else 1] for fit in fits]
     return Fitted(_stacked([fit.weights for fit in fits]), np.array(curves).mean(axis=0).T)
 
