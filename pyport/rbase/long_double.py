@@ -3,8 +3,8 @@
 Each platform gets the format that its own R has. `BITS` is the length of the significand: 64 on
 x86-64, 113 on Arm Linux, and 53, a plain double, on Apple silicon and on Windows for Arm.
 
-The operations take floats, integers and long doubles alike. A long double stays inside kernels:
-they can pass it to each other and to nothing else.
+The operations take floats, integers and long doubles alike. Kernels can pass a long double to each
+other, or `store` it in an array, but cannot return it to Python.
 """
 
 import platform
@@ -51,6 +51,7 @@ class _WideFloat(ir.Type):
 
 _FORMATS = {53: ir.DoubleType(), 64: _WideFloat("x86_fp80"), 113: _WideFloat("fp128")}
 _STORAGE = _FORMATS[BITS]
+_SLOTS = types.Array(types.float64, 2, "C")
 
 
 class LongDouble(types.Type):
@@ -78,6 +79,13 @@ def _one_at_64_bits(builder: ir.IRBuilder) -> ir.Value:
         return builder.fpext(one, _STORAGE)
 
 
+def _start_of_chain(builder: ir.IRBuilder, value: ir.Value) -> ir.Value:
+    """`value`, tied to the setting of the precision. LLVM could otherwise do the sums first."""
+    if _STARTS_AT_53_BITS:
+        return builder.fmul(value, _one_at_64_bits(builder))
+    return value
+
+
 def _widened(
     context: BaseContext, builder: ir.IRBuilder, value: ir.Value, kind: types.Type
 ) -> ir.Value:
@@ -94,9 +102,8 @@ def _operands(
 ) -> list[ir.Value]:
     pairs = zip(values, signature.args, strict=True)
     operands = [_widened(context, builder, value, kind) for value, kind in pairs]
-    if _STARTS_AT_53_BITS and _LONG_DOUBLE not in signature.args:
-        # A chain of operations starts here. LLVM may move it ahead of all that it does not need.
-        operands[0] = builder.fmul(operands[0], _one_at_64_bits(builder))
+    if _LONG_DOUBLE not in signature.args:
+        operands[0] = _start_of_chain(builder, operands[0])
     return operands
 
 
@@ -134,8 +141,7 @@ def _zero(typing: object) -> Any:
     """The long double that a sum starts from."""
 
     def generate(context: BaseContext, builder: ir.IRBuilder, *call: Any) -> ir.Value:
-        nought = ir.Constant(ir.DoubleType(), 0)
-        return _operands(context, builder, _LONG_DOUBLE(types.float64), [nought])[0]
+        return _start_of_chain(builder, ir.Constant(_STORAGE, None))
 
     return _LONG_DOUBLE(), generate
 
@@ -149,6 +155,35 @@ def _to_double(typing: object, value: types.Type) -> Any:
     return types.float64(_LONG_DOUBLE), generate
 
 
+def _slot(
+    context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]
+) -> ir.Value:
+    """The address of a row of slots. The call's first arguments are the array and the row."""
+    cells = context.make_array(signature.args[0])(context, builder, values[0]).data
+    slots = builder.bitcast(cells, ir.ArrayType(ir.DoubleType(), 2).as_pointer())
+    return builder.bitcast(builder.gep(slots, [values[1]]), _STORAGE.as_pointer())
+
+
+def _load(typing: object, slots: types.Type, row: types.Type) -> Any:
+    """The long double kept in a row of `slots`, a float array of shape (n, 2). Zeros hold 0."""
+
+    def generate(context: BaseContext, builder: ir.IRBuilder, *call: Any) -> ir.Value:
+        return _start_of_chain(builder, builder.load(_slot(context, builder, *call), align=8))
+
+    return _LONG_DOUBLE(_SLOTS, types.intp), generate
+
+
+def _store(typing: object, slots: types.Type, row: types.Type, value: types.Type) -> Any:
+    """Keep a long double in a row of `slots`, for `load`."""
+
+    def generate(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, values: list[ir.Value]
+    ) -> None:
+        builder.store(values[2], _slot(context, builder, signature, values), align=8)
+
+    return types.void(_SLOTS, types.intp, _LONG_DOUBLE), generate
+
+
 add = _arithmetic("fadd")
 subtract = _arithmetic("fsub")
 multiply = _arithmetic("fmul")
@@ -157,3 +192,5 @@ greater: Any = intrinsic(_greater)
 widen: Any = intrinsic(_widen)
 zero: Any = intrinsic(_zero)
 to_double: Any = intrinsic(_to_double)
+load: Any = intrinsic(_load)
+store: Any = intrinsic(_store)

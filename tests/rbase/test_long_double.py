@@ -39,10 +39,11 @@ from pyport.compiled import kernel
 from pyport.rbase import long_double as ld
 
 @kernel(inner=True)
-def chain(values, out):
-    total = ld.divide(values[0], 3)
+def chain(values, slots, out):
+    ld.store(slots, 1, ld.divide(values[0], 3))
     for value in values:
-        total = ld.add(total, ld.multiply(value, value))
+        ld.store(slots, 1, ld.add(ld.load(slots, 1), ld.multiply(value, value)))
+    total = ld.add(ld.load(slots, 0), ld.load(slots, 1))
     out[0] = ld.greater(total, ld.to_double(total))
     for part in range(1, 4):  # Three doubles hold every bit.
         out[part] = ld.to_double(total)
@@ -56,10 +57,10 @@ def in_a_new_thread():
         state[0] = 0x27F
         libm.fesetenv(state)
     out = np.empty(5)
-    outer(np.array(values), out)
+    outer(np.array(values), np.zeros((2, 2)), out)
     return out.tolist()
 
-outer = numba.njit(lambda values, out: chain(values, out))
+outer = numba.njit(lambda values, slots, out: chain(values, slots, out))
 for _ in range(2):  # The first thread compiles, and the second only runs.
     with ThreadPoolExecutor() as pool:
         print(pool.submit(in_a_new_thread).result())
