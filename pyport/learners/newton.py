@@ -14,7 +14,7 @@ from pyport.checks import Floats, Ints
 from pyport.learners.likelihood import Evaluation, Likelihood
 from pyport.learners.separation import classes_fall_apart
 
-_MOST_STEPS = 200  # A maximum takes 5 to 25.
+_MOST_STEPS = 100  # A maximum takes 5 to 15, and up to 50 if there are extreme outliers.
 _MOST_HALVINGS = 40
 _MOST_PRODUCTS = 250  # In one run of conjugate gradients.
 _MOST_WEIGHTS_TOGETHER = 4000  # In a whole Hessian of several classes, which is then 128 MB.
@@ -25,6 +25,7 @@ _STILL_MOVING = 0.5  # Under separation every exact step moves some score by thi
 _STALE = 3.0  # After this much, an old Hessian may hide a direction that has become flat.
 
 _FLAT = 1e-10  # A gain below this share of the cost is none. R's glm stops at 1e-8.
+_FLAT_STEPS = 3  # Near a maximum, the scores settle within this many steps that gain nothing.
 _COST_ROUNDING = 1e-13
 _SUFFICIENT_GAIN = 1e-4  # Armijo's condition: this share of what the slope promises.
 
@@ -45,14 +46,19 @@ def maximise(problem: Problem) -> Floats | None:
     weights = objective.start()
     now = objective.evaluate(weights)
     solver = _StepSolver(objective)
+    flat_steps = 0
     for _ in range(_MOST_STEPS):
         step = solver.step(now)
         gain = -float(np.vdot(now.gradient, step))
         change = problem.likelihood.largest_change(step)
         if change < _SETTLED and solver.can_be_trusted:
             return weights + step
-        if problem.penalty == 0 and change > _STILL_MOVING and gain < _FLAT * (now.cost + 1):
-            return None
+        flat_steps = flat_steps + 1 if gain < _FLAT * (now.cost + 1) else 0
+        if flat_steps >= _FLAT_STEPS:
+            if problem.penalty == 0 and change > _STILL_MOVING:
+                return None
+            if solver.can_be_trusted:  # Only rounding keeps the scores from settling.
+                return weights
 
         length, now = _line_search(objective, weights, step, now.cost, gain)
         weights += length * step
@@ -163,7 +169,11 @@ class _StepSolver:
     @property
     def can_be_trusted(self) -> bool:
         """Whether the last step was near enough to Newton's to show that the fit has settled."""
-        return self._solved and self._drift <= _STALE
+        return self._solved and not self._may_hide_separation
+
+    @property
+    def _may_hide_separation(self) -> bool:
+        return self._objective.problem.penalty == 0 and self._drift > _STALE
 
     def note_move(self, change: float) -> None:
         self._drift += change
@@ -179,7 +189,7 @@ class _StepSolver:
     def _renew_if_due(self) -> None:
         prices, likelihood = self._prices, self._objective.problem.likelihood
         expected = 3 * prices.product  # The least that another run is likely to cost.
-        ending = self._drift > _STALE and self._last_move < _STALE / 2
+        ending = self._may_hide_separation and self._last_move < _STALE / 2
         if self._is_whole:
             whole = self._drift > 0 and (ending or self._spent + expected >= prices.curvature)
         else:

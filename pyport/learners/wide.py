@@ -29,6 +29,7 @@ class ThinCovariance(NamedTuple):
     scales: Floats  # (features,), with 0 for a constant column.
     root: Floats  # (rows, features)
     shrinkage: float
+    log_diagonal: float  # The log determinant of the diagonal part.
 
     def solve(self, vectors: Floats) -> Floats:
         """`vectors` of shape (any, features) times the inverse covariance."""
@@ -45,8 +46,7 @@ class ThinCovariance(NamedTuple):
         variances, combinations = np.linalg.eigh(self.root @ self.root.T)
         variances = np.maximum(variances, 0)
         directions = (combinations / np.sqrt(1 + variances)).T @ self.root
-        kept = np.count_nonzero(self.scales)
-        return directions, float(np.log1p(variances).sum() + kept * np.log(self.shrinkage))
+        return directions, float(np.log1p(variances).sum()) + self.log_diagonal
 
 
 def whiten_rows(
@@ -110,5 +110,7 @@ def _thin_covariance(group: Floats, columns: VaryingColumns, amount: float) -> T
     if amount < NO_VARIANCE:  # The diagonal would be lost in the rounding of the rest.
         raise singular(amount)
     scales = np.zeros(group.shape[1])
-    scales[columns.kept] = columns.factors / np.sqrt(amount * columns.target)
-    return ThinCovariance(scales, group * (scales * np.sqrt(1 - amount)), amount)
+    diagonal = amount * columns.target
+    scales[columns.kept] = columns.factors / np.sqrt(diagonal)
+    root = group * (scales * np.sqrt(1 - amount))
+    return ThinCovariance(scales, root, amount, float(np.log(diagonal).sum()))
