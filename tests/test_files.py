@@ -1,9 +1,10 @@
 import os
+import sys
 
 import pytest
 
 from pyport.errors import InputError
-from pyport.files import as_utf8, write_atomically
+from pyport.files import as_utf8, decode, write_atomically
 
 
 def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypatch):
@@ -17,6 +18,7 @@ def test_a_failed_write_leaves_the_old_file_and_nothing_else(tmp_path, monkeypat
     assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"old"]
 
 
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no such permissions")
 def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
     target, link = tmp_path / "target", tmp_path / "link"
     target.touch(0o600)
@@ -35,3 +37,10 @@ def test_a_private_file_stays_private_and_a_link_stays_a_link(tmp_path):
 )
 def test_text_with_a_lone_symbol_is_decoded_rightly(text, encoding):
     assert as_utf8(text.encode(encoding), "a.csv").decode() == text
+
+
+def test_only_an_assumed_encoding_draws_a_remark():
+    data = "x,třída\n1,a\n".encode("cp1250")
+    [remark] = decode(data).remarks
+    assert "Windows-1252, which gives 'tøída'" in remark
+    assert decode(data, "cp1250").remarks == decode("x,třída".encode()).remarks == []

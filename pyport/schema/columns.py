@@ -5,11 +5,13 @@ from typing import Literal
 
 import msgspec
 import numpy as np
+import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.errors import InputError
-from pyport.schema.levels import MISSING, UNKNOWN, Level, Spellings
+from pyport.schema.kinds import is_identifying
+from pyport.schema.levels import MISSING, UNKNOWN, Level, Spellings, find_levels
 from pyport.schema.raw import RawTable
 from pyport.text import counted, listing
 
@@ -89,6 +91,17 @@ class Schema(msgspec.Struct, frozen=True):
             if column.categories is not None:
                 values[j] = self._categories(raw, names[j], column, unseen, remarks)
         return Values(values, remarks + imputation_remarks(values, self.columns, raw.where))
+
+    def identifying_cells(self, raw: RawTable) -> dict[str, pa.ChunkedArray]:
+        """The columns of new rows that name them, as typed, so that results can be joined back."""
+        used = {*raw.find(column.name for column in self.columns)}
+        used.update(raw.names[j] for j in find_levels([self.label], raw.names) if j >= 0)
+        known = find_levels(self.identifiers, raw.names)
+        found = {} if raw.row_names is None else {"row_name": raw.row_names}
+        for j, name in enumerate(raw.names):
+            if j in known or (name not in used and is_identifying(raw, name)):
+                found[name] = raw.texts(name)
+        return found
 
     def _numbers(self, raw: RawTable, names: list[str]) -> Floats:
         if self.spellings != "by-value":

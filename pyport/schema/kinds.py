@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.schema.raw import RawTable, distinct_texts
-from pyport.tables.numerals import ANY_NUMBER, MISSING_NUMBER
+from pyport.tables.numerals import ANY_NUMBER, MISSING_NUMBER, is_number
 
 
 class Kind(Enum):
@@ -103,6 +103,16 @@ def named_like_identifier(name: str) -> bool:
     return any(pattern.search(name) for pattern in patterns)
 
 
+def is_identifying(raw: RawTable, name: str) -> bool:
+    """Whether a column that a model does not use is named like an identifier, or is unique text."""
+    if named_like_identifier(name):
+        return True
+    words = raw.words(name).drop_null()
+    if len(words) < _FEWEST_UNIQUE or is_number(words[0].as_py()):
+        return False
+    return is_unique(raw.identities(name))
+
+
 def row_identifiers(raw: RawTable, keep: Collection[str] = ()) -> list[str]:
     """The columns, other than those to `keep`, that give each row a name of its own."""
     return [
@@ -150,10 +160,10 @@ def _matching(texts: pa.Array, pattern: str) -> Bools:
 
 def _holds_numbers(texts: pa.Array, counts: Ints) -> bool:
     """Whether a column is meant as numbers, even if a few of its cells are mistyped."""
-    is_number = _matching(texts, ANY_NUMBER)
+    numeric = _matching(texts, ANY_NUMBER)
     is_missing = pc.is_in(texts, pa.array(sorted(MISSING_NUMBER))).to_numpy(zero_copy_only=False)
-    word_counts = counts[~is_number & ~is_missing]
-    numbers, words = counts[is_number].sum(), word_counts.sum()
+    word_counts = counts[~numeric & ~is_missing]
+    numbers, words = counts[numeric].sum(), word_counts.sum()
     if words == 0:
         return True
     if numbers <= words:
@@ -162,5 +172,5 @@ def _holds_numbers(texts: pa.Array, counts: Ints) -> bool:
         return True
     if len(word_counts) < _DISTINCT_WORD_SHARE * len(texts):
         return True
-    measured = np.count_nonzero(is_number & _matching(texts, "[.,][0-9]"))
+    measured = np.count_nonzero(numeric & _matching(texts, "[.,][0-9]"))
     return bool(measured > _MEASURED_SHARE * len(texts))

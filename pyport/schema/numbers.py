@@ -75,7 +75,7 @@ def _cast(cells: pa.Array, marks: Marks, *, tidy: bool) -> pa.Array | None:
     if tidy:
         cells = without_missing(cells)
     if decimal != ".":
-        if _holds(cells, ".") or (marks.decimal is None and _holds(cells, ",")):
+        if _holds(cells, ".") or (decimal is None and _holds(cells, ",")):
             return None
         cells = pc.replace_substring(cells, ",", ".")
     try:

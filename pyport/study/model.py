@@ -1,64 +1,167 @@
 """A trained model: from a table of raw columns to labels."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from pyport import columns
-from pyport.checks import Floats, Ints
+from pyport.checks import Floats, Ints, one_of, real_number
+from pyport.errors import InputError
 from pyport.files import PathLike
-from pyport.learners.rules import Rule
+from pyport.schema import Level, TableLike, raw_table
+from pyport.schema.columns import Values
 from pyport.study import model_file
-from pyport.study.encoding import Encoding
-from pyport.study.schema import DATA, read_values
-from pyport.threads import mapper, row_blocks
+from pyport.text import listing
 
 
-@dataclass(frozen=True)
-class Model:
-    name: str
-    label: str
-    classes: list[columns.Level]
-    encoding: Encoding
-    rule: Rule
+@dataclass(frozen=True, repr=False)
+class Model(model_file.Contents):
+    """A fitted classifier, together with how it reads a table.
 
-    def predict(self, frame: Any) -> NDArray[Any]:
-        """A label for each row. Columns are matched by name, and others are ignored."""
-        numeric = len(set(map(type, self.classes))) == 1 and not isinstance(self.classes[0], str)
-        return np.array(self.classes, None if numeric else object)[self.choices(self.values(frame))]
+    Attributes
+    ----------
+    name : str
+        Such as "lda".
+    schema : Schema
+        The label, the classes and the feature columns.
+    predictor : Predictor
+        The scaling and the fitted rule.
+    positive : int or None
+        The position of the class that a threshold refers to. Of two classes, None means the second.
+    """
 
-    def predict_proba(self, frame: Any) -> Floats:
-        """Probabilities of shape (rows, classes), in the order of `classes`."""
-        return self.probabilities(self.values(frame))
+    @property
+    def label(self) -> str:
+        """The name of the label column."""
+        return self.schema.label
+
+    @property
+    def classes(self) -> list[Level]:
+        """The classes, in the order of the probabilities."""
+        return self.schema.classes
+
+    def __repr__(self) -> str:
+        return f"<Model {self.name} of {self.label!r}: {listing(self.classes)}>"
+
+    def predict(
+        self,
+        frame: TableLike,
+        *,
+        threshold: float | None = None,
+        unseen: Literal["stop", "impute"] = "stop",
+    ) -> NDArray[np.generic]:
+        """A label for each row.
+
+        Parameters
+        ----------
+        frame : DataFrame, array or path
+            New rows. Columns are matched by name, and others are ignored.
+        threshold : float, optional
+            Predict the positive class where its probability is at least this, and otherwise the
+            most probable of the others. By default, predict the most probable class.
+        unseen : {"stop", "impute"}
+            What to do with a category that training never saw, in a column that has no pool.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Each is one of `classes`.
+
+        Raises
+        ------
+        InputError
+            If a column is absent, a cell cannot be read, or `threshold` has no positive class.
+        """
+        choices = self.choices(self.read(frame, unseen).values, threshold)
+        types = {type(level) for level in self.classes}
+        is_numeric = len(types) == 1 and str not in types
+        return np.array(self.classes, None if is_numeric else object)[choices]
+
+    def predict_proba(
+        self, frame: TableLike, *, unseen: Literal["stop", "impute"] = "stop"
+    ) -> Floats:
+        """Each class's probability for each row.
+
+        Parameters
+        ----------
+        frame, unseen
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (rows, classes)
+            In the order of `classes`.
+
+        Raises
+        ------
+        InputError
+            If a column is absent, or a cell cannot be read.
+        """
+        return self.predictor.probabilities(self.read(frame, unseen).values)
 
     def save(self, path: PathLike) -> None:
-        """Write one JSON file, atomically."""
-        model_file.write(path, **vars(self))
+        """Write the model as one JSON file, atomically.
 
-    def values(self, frame: Any) -> Floats:
-        """The columns that the model reads, as `choices` and `probabilities` take them."""
-        return read_values(
-            columns.as_frame(frame, DATA), self.encoding.features.columns, DATA, strict=True
-        )
+        Parameters
+        ----------
+        path : str or PathLike
+            The file.
 
-    def choices(self, values: Floats) -> Ints:
-        return self._in_blocks(self.rule.choices, values)
+        Raises
+        ------
+        InputError
+            If it cannot be written.
+        """
+        model_file.write(path, self)
 
-    def probabilities(self, values: Floats) -> Floats:
-        return self._in_blocks(self.rule.probabilities, values)
+    def read(self, data: TableLike, unseen: Literal["stop", "impute"]) -> Values:
+        """The feature columns of new rows, as `choices` and the predictor take them."""
+        one_of("unseen", unseen, ("stop", "impute"))
+        return self.schema.read(raw_table(data, "the data", keep_empty_rows=True), unseen)
 
-    def _in_blocks(self, method: Callable[[Floats], Any], values: Floats) -> NDArray[Any]:
-        """Many categories make the encoded rows far wider than the table."""
-        blocks = row_blocks(values.shape[1], len(self.encoding.centres))
-        with mapper(len(blocks)) as run:
-            return np.concatenate(
-                list(run(lambda rows: method(self.encoding.apply(values, rows)), blocks))
+    @property
+    def positive_code(self) -> int:
+        """The position of the class that a threshold refers to."""
+        if self.positive is not None:
+            return self.positive
+        if len(self.classes) > 2:
+            raise InputError(
+                f"a threshold needs a positive class, and this model has {len(self.classes)} "
+                "classes: train it with --positive, or leave the threshold out"
             )
+        return 1
+
+    def choices(self, values: Floats, threshold: float | None = None) -> Ints:
+        """The position of each row's predicted class."""
+        if threshold is None:
+            return self.predictor.choices(values)
+        real_number("threshold", threshold, 0, 1)
+        positive = self.positive_code
+        is_positive = self.predictor.probabilities(values)[:, positive] >= threshold
+        if len(self.classes) == 2:
+            return np.where(is_positive, positive, 1 - positive)
+        others = self.predictor.log_probabilities(values)
+        others[:, positive] = -np.inf
+        return np.where(is_positive, positive, others.argmax(axis=1))
 
 
 def load_model(path: PathLike) -> Model:
-    """Open a file that `Model.save` or `pyport train --save` wrote."""
-    return Model(**model_file.read(path))
+    """Open a file that `Model.save` or `pyport train --save` wrote, in this release or an earlier.
+
+    Parameters
+    ----------
+    path : str or PathLike
+        The file.
+
+    Returns
+    -------
+    Model
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read, is damaged, or needs a later pyport.
+    """
+    saved = model_file.read(path)
+    return Model(saved.name, saved.schema, saved.predictor, saved.positive)

@@ -1,21 +1,29 @@
 """The model file: JSON of plain data, described in docs/model-file.md."""
 
-from dataclasses import fields
-from typing import Any, Literal
+from dataclasses import dataclass
+from typing import Literal
 
 import msgspec
-import numpy as np
 
 from pyport import files
-from pyport.columns import Level
 from pyport.errors import InputError
-from pyport.learners.rules import Linear, OneVsRest, Quadratic, Rule
-from pyport.study.encoding import Encoding, Features
-from pyport.study.schema import Column
+from pyport.learners.predictor import Predictor
+from pyport.schema import Column, Level, Schema
+from pyport.schema.levels import Spellings
 
-VERSION = 1
-_RULES: dict[str, Any] = {"linear": Linear, "one-vs-rest": OneVsRest, "quadratic": Quadratic}
+VERSION = 2
+
 _Array = list[float | list[float | list[float]]]
+
+
+@dataclass(frozen=True)
+class Contents:
+    """What a model file holds. `Model` describes the fields."""
+
+    name: str
+    schema: Schema
+    predictor: Predictor
+    positive: int | None = None
 
 
 class _Header(msgspec.Struct):
@@ -28,48 +36,60 @@ class _Preprocessing(msgspec.Struct, forbid_unknown_fields=True):
     factors: list[float]
 
 
-class _File(_Header, forbid_unknown_fields=True):
+class _Version1(_Header, forbid_unknown_fields=True):
     model: str
     label: str
     classes: list[Level]
     columns: list[Column]
     preprocessing: _Preprocessing
-    rule: Literal["linear", "one-vs-rest", "quadratic"]
+    rule: str
     parameters: dict[str, _Array]
 
 
-def write(
-    path: files.PathLike,
-    name: str,
-    label: str,
-    classes: list[Level],
-    encoding: Encoding,
-    rule: Rule,
-) -> None:
-    kind: Any = next(kind for kind, cls in _RULES.items() if type(rule) is cls)
-    preprocessing = _Preprocessing(encoding.centres.tolist(), encoding.factors.tolist())
-    parameters = {field.name: getattr(rule, field.name).tolist() for field in fields(_RULES[kind])}
-    file = _File(
-        "pyport-model",
-        VERSION,
-        name,
-        label,
-        classes,
-        encoding.features.columns,
-        preprocessing,
-        kind,
-        parameters,
+class _Version2(_Header, forbid_unknown_fields=True):
+    model: str
+    label: str
+    classes: list[Level]
+    positive: Level | None
+    spellings: Spellings
+    identifiers: list[str]
+    columns: list[Column]
+    preprocessing: _Preprocessing
+    rule: str
+    parameters: dict[str, _Array]
+
+
+def write(path: files.PathLike, contents: Contents) -> None:
+    """Write a model in the current version, atomically."""
+    schema, predictor = contents.schema, contents.predictor
+    file = _Version2(
+        format="pyport-model",
+        version=VERSION,
+        model=contents.name,
+        label=schema.label,
+        classes=schema.classes,
+        positive=None if contents.positive is None else schema.classes[contents.positive],
+        spellings=schema.spellings,
+        identifiers=schema.identifiers,
+        columns=schema.columns,
+        preprocessing=_Preprocessing(
+            centres=predictor.scaling.centres.tolist(), factors=predictor.scaling.factors.tolist()
+        ),
+        rule=predictor.kind,
+        parameters={key: array.tolist() for key, array in predictor.parameters().items()},
     )
     files.write_atomically(path, msgspec.json.format(msgspec.json.encode(file), indent=1) + b"\n")
 
 
-def read(path: files.PathLike) -> dict[str, Any]:
-    """The fields of the `Model` in a file."""
+def read(path: files.PathLike) -> Contents:
+    """Read a model of this version or an earlier one."""
     text = files.as_utf8(files.read_bytes(path), path)
     try:
         version = msgspec.json.decode(text, type=_Header).version
+        if version == 1:
+            return _contents(_from_version_1(msgspec.json.decode(text, type=_Version1)))
         if version == VERSION:
-            return _contents(msgspec.json.decode(text, type=_File))
+            return _contents(msgspec.json.decode(text, type=_Version2))
         if version < VERSION:
             raise ValueError(f"there is no format version {version}")
     except (msgspec.DecodeError, RecursionError, TypeError, ValueError) as error:
@@ -82,34 +102,31 @@ def read(path: files.PathLike) -> dict[str, Any]:
     )
 
 
-def _contents(file: _File) -> dict[str, Any]:
-    features = Features(file.columns)
-    arrays = {key: np.array(values, np.float64) for key, values in file.parameters.items()}
-    rule = _RULES[file.rule](**arrays)
-    encoding = Encoding(
-        features, np.array(file.preprocessing.centres), np.array(file.preprocessing.factors)
-    )
+def _from_version_1(file: _Version1) -> _Version2:
+    """Version 1 kept numbers in place of the text of its categories, so it matches by value."""
+    fields = msgspec.structs.asdict(file)
+    return _Version2(**fields, positive=None, spellings="by-value", identifiers=[])
 
-    classes, width = len(file.classes), len(features.names)
-    if classes < 2 or len(set(file.classes)) < classes or width == 0:
-        raise ValueError("it needs a feature, and two or more different classes")
-    scores = 1 if classes == 2 and file.rule == "linear" and rule.width == 1 else classes
-    shapes = {
-        "centres": (width,),
-        "factors": (width,),
-        "coef": (scores, width),
-        "intercept": (scores,),
-        "means": (classes, width),
-        "whitening": (classes, width, *np.shape(arrays.get("whitening", 0))[2:]),
-        "offsets": (classes,),
-    }
-    for key, array in (arrays | {"centres": encoding.centres, "factors": encoding.factors}).items():
-        if array.shape != shapes[key] or not array.size:
-            raise ValueError(f"{key} has shape {array.shape}, not {shapes[key]}")
-    return {
-        "name": file.model,
-        "label": file.label,
-        "classes": file.classes,
-        "encoding": encoding,
-        "rule": rule,
-    }
+
+def _contents(file: _Version2) -> Contents:
+    if len(set(file.classes)) < max(len(file.classes), 2):
+        raise ValueError("it needs two or more different classes")
+    if not file.columns or len({column.name for column in file.columns}) < len(file.columns):
+        raise ValueError("it needs one or more different columns")
+    for column in file.columns:
+        if (column.categories is None) != (column.count == 0):
+            raise ValueError(f"column {column.name!r} is neither numbers nor categories")
+    if file.positive is not None and file.positive not in file.classes:
+        raise ValueError(f"the positive class {file.positive!r} is none of its classes")
+
+    schema = Schema(file.label, file.classes, file.columns, file.spellings, file.identifiers)
+    predictor = Predictor.from_arrays(
+        file.rule,
+        file.parameters,
+        centres=file.preprocessing.centres,
+        factors=file.preprocessing.factors,
+        category_counts=schema.category_counts,
+        classes=len(file.classes),
+    )
+    positive = None if file.positive is None else file.classes.index(file.positive)
+    return Contents(file.model, schema, predictor, positive)

@@ -12,6 +12,7 @@ from pyport.tables.shape import Shape
 
 _SHORTEST_SEQUENCE = 3
 _SURE_SEQUENCE = 5  # So many numbers in order are names, such as years or wavelengths.
+_YEARS = range(1800, 2100)
 _USUAL_NAME = re.compile(r"(?i)y|class|label|target|outcome|group|type|id|name|sample")
 
 
@@ -75,7 +76,7 @@ def _find_header(rows: list[Row], shape: Shape) -> tuple[Row | None, int]:
         return top, first_data
     for row in uncommented:
         if not _is_title(row, top, shape):
-            raise _unclear(row)
+            raise _unclear(row) if len(row.cells) == shape.width else ragged(row, shape.width)
     return None, first_data
 
 
@@ -143,10 +144,10 @@ def _is_header_after_all(top: Row, shape: Shape) -> bool:
         if novel or not categorical:
             raise _unclear(top)
         return False
-    if recurring:
+    words = shape.words_in(cells)
+    if recurring or shape.recurring(cells, words):
         return False
 
-    words = shape.words_in(cells)
     if len(words) == 1 and 0 < words[0] < shape.width - 1:
         words = []  # A lone word among numbers is a typo, which is reported later.
     misfits = [cells[j] for j in words + novel]
@@ -160,7 +161,9 @@ def _is_header_after_all(top: Row, shape: Shape) -> bool:
         return True
     if evenly_spaced:
         all_recur = shape.recurring(cells, shape.numeric) == shape.numeric
-        if not all_recur and (misfits or as_pandas_counts or len(numbers) >= _SURE_SEQUENCE):
+        are_years = steps == {1} and numbers[0] in _YEARS
+        is_sure = as_pandas_counts or are_years or len(numbers) >= _SURE_SEQUENCE
+        if not all_recur and (misfits or is_sure):
             return True
         raise _unclear(top)
     if misfits:
@@ -180,9 +183,11 @@ def _counts_rows(shape: Shape) -> bool:
 
 def _is_title(row: Row, first_data: Row, shape: Shape) -> bool:
     """Whether a row above data that have no header cannot be a row of those data."""
-    if row.line + 1 < first_data.line or shape.words_in(row.cells):
+    if row.line + 1 < first_data.line:
         return True
-    return len(row.cells) != shape.width and " " in row.lines[0].strip()
+    if len(row.cells) == shape.width:
+        return bool(shape.words_in(row.cells))
+    return " " in row.lines[0].strip()
 
 
 def _is_rule(row: Row, shape: Shape) -> bool:

@@ -63,19 +63,35 @@ def value_of(cell: str, mark: str = ".") -> float | None:
 
 def find_marks(columns: Iterable[list[str]], separator: str) -> Marks:
     """The decimal mark of a file, from the first cells of its columns of numbers."""
-    shown = set()
+    shown, hinted = set(), set()
     customary: str | None = "," if separator == ";" else "."
     for cells in columns:
-        for cell in cells:
-            fitting = [mark for mark in ".," if _MATCHERS[mark](cell)]
-            if len(fitting) == 1:
-                shown.add(fitting[0])
-                break
+        mark = _mark_shown(cells)
+        if mark is not None and _are_like_codes(cells):
+            hinted.add(mark)
+        elif mark is not None:
+            shown.add(mark)
         if separator not in ",;" and _may_have_points_for_thousands(cells):
             customary = None
     if len(shown) == 1:
-        return Marks(shown.pop(), customary)
+        return Marks(shown.pop())
+    if shown or hinted - {customary}:
+        return Marks(None, None)
     return Marks(None, customary)
+
+
+def _mark_shown(cells: list[str]) -> str | None:
+    """The decimal mark of the first cell that allows only one."""
+    for cell in cells:
+        fitting = [mark for mark in ".," if _MATCHERS[mark](cell)]
+        if len(fitting) == 1:
+            return fitting[0]
+    return None
+
+
+def _are_like_codes(cells: list[str]) -> bool:
+    """A few values that repeat, such as sections 1.1 and 1.2, need not follow the file's mark."""
+    return 2 * len(set(cells)) <= len(cells)
 
 
 def _may_have_points_for_thousands(cells: list[str]) -> bool:

@@ -5,13 +5,17 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 
 from pyport.errors import InputError
+from pyport.tables.numerals import is_number
 from pyport.text import listing
 
 _SEPARATORS = "\t;,| "  # In order of preference, where several fit equally well.
-_SAMPLE_ROWS = 60
+_CLOSE_FIT = 0.25  # Titles and notes can explain so great a difference in fit.
+_SAMPLE_ROWS = 40
 _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
@@ -42,20 +46,23 @@ class Sample:
     separator: str
     rows: list[Row]
 
+    @cached_property
     def uncommented(self) -> list[Row]:
         """The rows that can say what the table is like."""
         return [row for row in self.rows if not _starts_as_comment(row)] or self.rows
 
+    @cached_property
     def width(self) -> int:
         """The most common number of cells in a row; in a tie, that of the later row."""
-        widths = Counter(len(row.cells) for row in reversed(self.uncommented()))
+        widths = Counter(len(row.cells) for row in reversed(self.uncommented))
         return widths.most_common(1)[0][0]
 
+    @cached_property
     def fit(self) -> float:
         """The share of rows that the separator cuts into the same two or more columns."""
-        if not self.rows or (width := self.width()) == 1:
+        if not self.rows or (width := self.width) == 1:
             return 0
-        rows = self.uncommented()
+        rows = self.uncommented
         return sum(len(row.cells) == width for row in rows) / len(rows)
 
 
@@ -116,20 +123,33 @@ def take_sample(text: bytes, separator: str | None, first_line: int = 1) -> Samp
         return _sample(text, separator, offset, first_line)
 
     top = text[offset : offset + _SAMPLE_BYTES]
-    best, best_fit = None, 0.0
+    samples = []
     for candidate in _SEPARATORS:
-        if best_fit == 1 or candidate.encode() not in top:
-            continue
-        try:
-            sample = _sample(text, candidate, offset, first_line)
-        except InputError:
-            continue
-        fit = sample.fit()
-        if candidate == " " and fit <= 0.5:  # Any text has some spaces.
-            continue
-        if fit > best_fit:
-            best, best_fit = sample, fit
-    return best or _sample(text, "\t", offset, first_line)  # A single column.
+        if candidate.encode() in top:
+            with suppress(InputError):
+                samples.append(_sample(text, candidate, offset, first_line))
+    # Any text has some spaces, so they must fit most rows.
+    samples = [one for one in samples if one.fit > (0.5 if one.separator == " " else 0)]
+    if not samples:
+        return _sample(text, "\t", offset, first_line)  # A single column.
+
+    best, *rivals = sorted(samples, key=lambda sample: -sample.fit)
+    for rival in rivals:
+        if best.separator == "," and _commas_are_in_numbers(best, rival):
+            return rival
+    return best
+
+
+def _commas_are_in_numbers(by_comma: Sample, rival: Sample) -> bool:
+    """Whether commas fit only because every row has as many decimal commas as the next."""
+    if rival.fit < by_comma.fit - _CLOSE_FIT:
+        return False
+    for row in by_comma.uncommented:
+        unquoted = re.sub(r'"[^"]*"', "", row.lines[0])
+        if len(row.cells) == by_comma.width and re.search(r"(?<!\d),|,(?!\d)", unquoted):
+            return False
+    cells = [cell for row in rival.uncommented for cell in row.cells if re.search(r"\d,\d", cell)]
+    return all(map(is_number, cells))
 
 
 def _sample(text: bytes, separator: str, offset: int, line: int) -> Sample:
@@ -147,4 +167,6 @@ def _sample(text: bytes, separator: str, offset: int, line: int) -> Sample:
 
 
 def _starts_as_comment(row: Row) -> bool:
-    return row.lines[0].startswith(("# ", "##", '"# '))
+    if not row.lines[0].startswith(("# ", "##", '"# ')):
+        return False
+    return re.fullmatch(r"# \d+", row.cells[0]) is None

@@ -24,8 +24,8 @@ class Shape:
     @classmethod
     def of(cls, sample: Sample) -> "Shape":
         """The shape that most of the sample's rows have."""
-        width = sample.width()
-        return cls(width, [row.cells for row in sample.uncommented() if len(row.cells) == width])
+        width = sample.width
+        return cls(width, [row.cells for row in sample.uncommented if len(row.cells) == width])
 
     @cached_property
     def typical(self) -> list[list[str]]:
@@ -92,8 +92,10 @@ class Shape:
         numbers, words = self.numbers_in(cells), self.words_in(cells)
         if len(numbers) > len(words):
             return True
+        if words and self.recurring(cells, words) == words:  # Such as 5+.
+            return True
         if words and not numbers:
-            return self.recurring(cells, words) == words  # Such as 5+.
+            return False
         return bool(self.recurring(cells, self.textual))
 
     def is_comment(self, cells: list[str]) -> bool:
@@ -101,7 +103,7 @@ class Shape:
         if not cells or not cells[0].startswith("#"):
             return False
         spaced = re.match(r"#+(\s|$)", cells[0]) is not None
-        if len(cells) != self.width:
+        if self.fitted(cells) is None:
             return spaced or not any(map(is_number, cells))
         if self.numbers_in(cells) or self.recurring(cells, self.textual[1:]):
             return False

@@ -105,7 +105,8 @@ def _summary_at_foot(columns: list[pa.ChunkedArray], shape: Shape, decimal: str)
 
     j = named[0]
     name = last[j]
-    if pc.any(pc.equal(columns[j][:count], name)).as_py() and not _is_total(name):
+    recurs = pc.any(pc.equal(columns[j][:count], name)).as_py()
+    if recurs and not _is_total(name):
         return None  # A category, such as Average.
     if not numbers:  # Formulas that were never worked out leave the name alone.
         alone = sum(map(bool, last.values())) == 1
@@ -120,7 +121,7 @@ def _summary_at_foot(columns: list[pa.ChunkedArray], shape: Shape, decimal: str)
     inner = [i for i in _rows_where(is_summary) if i < count - _FEWEST_SUMMED]
     if all(verdicts) and not inner:
         return name
-    if _is_total(name) and (any(verdicts) or all(above_all)):
+    if _is_total(name) and (all(verdicts) if recurs else any(verdicts) or all(above_all)):
         row = inner[0] if inner else count
         cells = listing([(column[row].as_py() or "") for column in columns[:4]])
         raise InputError(
@@ -136,14 +137,16 @@ def _refuse_unnamed_total(
     shape: Shape,
     decimal: str,
 ) -> None:
-    if len(numbers) < 2 and all(last.values()):
-        return
-    if not numbers or shape.recurring([last.get(j, "") for j in range(shape.width)], shape.textual):
+    if not numbers or (len(numbers) == 1 and all(last.values())):
         return
     for j in numbers:
-        head = _values(columns[j][: min(len(columns[j]) - 1, len(shape.rows))], decimal)
-        if abs(value_of(last[j], decimal) or 0) <= max(map(abs, head), default=math.inf):
+        size = abs(value_of(last[j], decimal) or 0)
+        if any(abs(value_of(row[j], decimal) or 0) > size for row in shape.typical):
             return  # This spares adding up the columns of an ordinary table.
+    if any(last[j] in {row[j] for row in shape.rows[:-1]} - {""} for j in shape.textual):
+        return
+    if not any(value_of(last[j], decimal) for j in numbers):
+        return
     if all(_is_sum(last[j], _values(columns[j][:-1], decimal), decimal) for j in numbers):
         raise InputError(f"row {len(columns[0])}, the last, is the total of the others: remove it")
 
@@ -170,4 +173,4 @@ def _agrees(cell: str, exact: float, decimal: str, roundings: float) -> bool:
     places = re.search(rf"[{decimal}]([0-9]+)", cell)
     half_unit = 0.5 * 10.0 ** -len(places[1]) if places else 0.5 / max(roundings, 1)
     shown = value_of(cell, decimal) or 0
-    return math.isclose(shown, exact, rel_tol=1e-9, abs_tol=half_unit * roundings)
+    return math.isclose(shown, exact, rel_tol=1e-9, abs_tol=1.001 * half_unit * roundings)

@@ -4,8 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pyport import limits, read_table
+from pyport import limits
 from pyport.errors import InputError
+from pyport.schema import read_table
+from pyport.tables import read_cells
 
 CLEAN = pd.DataFrame(
     {
@@ -43,14 +45,23 @@ SAVED = {
     "trailing separators below the header": LINES[0] + "\n" + ",\n".join(LINES[1:]) + ",\n",
     "thousands": TEXT.replace("100000.0", '"100,000.0"'),
     "spaced thousands, a true minus": TEXT.replace("100000.0", "100 000").replace("-2", "\u22122"),
+    "comments": "\n".join(["# by us", "# a, b, c, d", *LINES[:3], "#later", "# x,,,", *LINES[3:]]),
+    "a commented header": "# " + TEXT,
+    "notes": TEXT + '\nSource: our survey, 2024\n"Weights, in kg, are rounded"\n',
+    "a padded note": TEXT + ",,,\n* estimated,,,\n",
+    "a note with no gap": TEXT + "Exported from the register\n",
+    "one trailing separator": "\n".join([*LINES[:2], LINES[2] + ",", *LINES[3:]]),
+    "a repeated header": "\n".join([*LINES[:4], LINES[0], *LINES[4:]]),
+    "a total": TEXT + "100006.875,23,Total,\n",
+    "a total and a mean": TEXT + "100006.875,23,Total,\n20001.38,3.8,Mean,\n",
     "other missing marks": TEXT.replace("\n,5", "\nn/a,5").replace(",,", ",?,"),
 }
 
 
-def read(folder, content):
+def read(folder, content, **options):
     path = folder / "data.csv"
     path.write_bytes(content.encode() if isinstance(content, str) else content)
-    return read_table(path)
+    return read_table(path, **options)
 
 
 def assert_clean(frame, expected=CLEAN):
@@ -100,17 +111,6 @@ def test_three_rows_are_enough_to_tell(tmp_path, text):
     assert_clean(read(tmp_path, text), expected)
 
 
-def test_a_spreadsheet_with_a_title_and_a_second_sheet(tmp_path):
-    with pd.ExcelWriter(tmp_path / "book.xlsx") as book:
-        book.book.create_sheet("cover")["A1"] = "Exported in May"
-        CLEAN.to_excel(book, sheet_name="data", index=False, startrow=2, startcol=1)
-        book.sheets["data"]["A1"] = "Survey"
-        CLEAN[:1].to_excel(book, sheet_name="notes")
-    frame = read_table(tmp_path / "book.xlsx")
-    assert_clean(frame)
-    assert "read sheet 'data' only" in frame.attrs["remarks"][0]
-
-
 def test_no_header(tmp_path):
     frame = read(tmp_path, CLEAN.to_csv(index=False, header=False))
     assert_clean(frame, CLEAN.set_axis(["V1", "V2", "V3", "V4"], axis=1))
@@ -127,6 +127,11 @@ def test_no_header(tmp_path):
         ("red,a\n" + "blue,b\nred,a\n" * 5, ["V1", "V2"], 11),
         ("1,2o,3,0\n4,5,6,1\n7,8,9,0\n", ["V1", "V2", "V3", "V4"], 3),
         ("doors,y\n5+,a\n" + "2,a\n4,b\n3,b\n5+,a\n" * 5, ["doors", "y"], 21),
+        ("#,x,y\n1,0.5,a\n2,0.7,b\n", ["#", "x", "y"], 2),
+        ("# a b y\n1 0.5 0\n2 0.7 1\n", ["a", "b", "y"], 2),
+        ("land,2019,2020,2021\nPeru,1,5,2\nChad,4,4,7\n", ["land", "2019", "2020", "2021"], 2),
+        ("x,smoker\n" + "1,smoker\n2,other\n" * 3, ["x", "smoker"], 6),
+        ("1o,2.5,no\n" + "1,2,no\n3,4,yes\n" * 3, ["V1", "V2", "V3"], 7),
         ("x\n1.5\n2\n", ["x"], 2),
         ("x,z\n,NA\n1,2\n", ["x", "z"], 2),
         ("x,kind,y\n,a,b\n1,a,c\n2,d,b\n", ["x", "kind", "y"], 3),
@@ -137,10 +142,95 @@ def test_headers_that_are_hard_to_tell(tmp_path, text, names, rows):
     assert (frame.columns.tolist(), len(frame)) == (names, rows)
 
 
-@pytest.mark.parametrize("late", ["1,25", "1.250"])
-def test_decimals_that_first_appear_far_down(tmp_path, late):
-    frame = read(tmp_path, "x;y\n" + "1;a\n" * 500 + f"{late};b\n")
-    assert frame["x"].tolist() == [1] * 500 + [1.25]
+@pytest.mark.parametrize(
+    ("text", "first_cells"),
+    [
+        ("colour,x\n#ff0000,1\n#00ff00,2\n#0000ff,\n", ["#ff0000", "#00ff00", "#0000ff"]),
+        ("rank,x,y\n# 1,5,a\n# 2,6,b\n", ["# 1", "# 2"]),
+        ("x,y\n1,a\n#N/A,c\n2,b\n3,a\n", ["1", "#N/A", "2", "3"]),
+        ("name,x,y\nAl,1,a\nBo,2,b\nMary Ann Lee,,\n", ["Al", "Bo", "Mary Ann Lee"]),
+        ("firm,x\nBP,3\nEni,9\nOMV,4\nTotal,7\n", ["BP", "Eni", "OMV", "Total"]),
+        ("skill,x\nLow,1\nAverage,2\nHigh,3\nAverage,2\n", ["Low", "Average", "High", "Average"]),
+        ("grade,x\n-,-\n+,1\n-,2\n", ["-", "+", "-"]),
+        ('note,x\n"1 High St,\nLeeds, UK",1\nnone,2\n', ["1 High St,\nLeeds, UK", "none"]),
+    ],
+)
+def test_data_that_look_like_comments_notes_or_totals_stay(tmp_path, text, first_cells):
+    (tmp_path / "data.csv").write_bytes(text.encode())
+    assert read_cells(tmp_path / "data.csv").columns[0].to_pylist() == first_cells
+
+
+@pytest.mark.parametrize(
+    ("text", "numbers"),
+    [
+        ("x;y\n" + "1;a\n" * 500 + "1,25;b\n", [1] * 500 + [1.25]),
+        ("x;y\n" + "1;a\n" * 500 + "1.25;b\n", [1] * 500 + [1.25]),
+        ("x;y\n1,250;a\n980;b\n", [1.25, 980]),
+        ("x;z\n1.250;0,5\n980;1,5\n", [1250, 980]),
+        ("x;y\n1.250;a\n1.300,5;b\n", [1250, 1300.5]),
+        ('x,y\n"$1,250",a\n$980.50,b\n-$3,c\n', [1250, 980.5, -3]),
+        ("x,y\n1.250,a\n980,b\n", [1.25, 980]),
+        ("x,y\n12%,a\n7.5 %,b\n0,a\n", [12, 7.5, 0]),
+    ],
+)
+def test_marks_that_have_one_plain_reading(tmp_path, text, numbers):
+    assert read(tmp_path, text)["x"].tolist() == numbers
+
+
+@pytest.mark.parametrize(
+    ("content", "remedy", "options", "expected"),
+    [
+        ("x;y\n1.250;a\n980;b\n", "--decimal ','", {"decimal": ","}, {"x": [1250, 980]}),
+        ("x\ty\n1.250\ta\n980\tb\n", "--decimal '.'", {"decimal": "."}, {"x": [1.25, 980]}),
+        ('x,y\n"1,234",a\n"2,500",b\n', "--decimal", {"decimal": "."}, {"x": [1234, 2500]}),
+        ("a,b\nx,y\n1,p\n2,q\n", "--header 2", {"header": 2}, {"x": [1, 2]}),
+        ("1,2,3\n4,6,5\n9,8,7\n", "--header 1", {"header": 1}, {"1": [4, 9]}),
+        ("1,2,3\n4,6,5\n9,8,7\n", "--header none", {"header": "none"}, {"V1": [1, 4, 9]}),
+        ("x:y\n1,5:a\n2,5:b\n", "--separator", {"separator": ":"}, {"x": [1.5, 2.5]}),
+        ("x\nťa\n".encode("cp1250"), "--encoding", {"encoding": "cp1250"}, {"x": ["ťa"]}),
+    ],
+)
+def test_each_refusal_names_the_override_that_helps(tmp_path, content, remedy, options, expected):
+    with pytest.raises(InputError, match=remedy):
+        read(tmp_path, content)
+    assert read(tmp_path, content, **options)[list(expected)].to_dict("list") == expected
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"separator": "ab"},
+        {"decimal": ";"},
+        {"header": 0},
+        {"header": 99},
+        {"sheet": 1.5},
+        {"encoding": "nonesuch"},
+        {"encoding": "hex"},
+        {"spellings": True},
+    ],
+    ids=str,
+)
+def test_a_bad_override(tmp_path, options):
+    with pytest.raises(InputError, match=next(iter(options))):
+        read(tmp_path, TEXT, **options)
+
+
+def test_the_form_tells_another_reader_how_to_read_the_file(tmp_path):
+    text = "Größen\n\n" + CLEAN.to_csv(sep=";", decimal=",", lineterminator="\n")
+    (tmp_path / "data.csv").write_bytes(text.encode("cp1252"))
+    form = read_cells(tmp_path / "data.csv").form
+    assert (form.separator, form.decimal, form.encoding) == (";", ",", "cp1252")
+    assert (form.header_line, form.first_data_line, form.row_names) == (3, 4, True)
+    assert (form.sheet, form.regular) == (None, True)
+    (tmp_path / "data.csv").write_bytes(SAVED["notes"].encode())
+    assert not read_cells(tmp_path / "data.csv").form.regular
+
+
+def test_a_wide_table_with_odd_columns_in_its_middle(tmp_path):
+    frame = pd.DataFrame(np.random.default_rng(0).normal(size=(9, 300))).add_prefix("g")
+    frame["g150"], frame["g151"] = list("abc") * 3, range(9)
+    frame.loc[4, "g170"] = np.nan
+    assert_clean(read(tmp_path, frame.to_csv(index=False, na_rep="NA")), frame)
 
 
 def test_numbers_are_rounded_correctly_and_can_be_edited(tmp_path):
@@ -159,12 +249,19 @@ def test_numbers_are_rounded_correctly_and_can_be_edited(tmp_path):
         (TEXT.replace("count", "y"), "two columns named 'y'"),
         (
             "\n".join([LINES[0], "cm,n,name,class", *LINES[1:]]),
-            "lines 1 .* and 2 .* both look like",
+            "line 1 .* and line 2 .* both look like",
         ),
-        ('a,y\n"1,234",x\n"2,500",z\n', "'1,234' could mark decimals or thousands"),
-        ('a,y\n1,x\n2,z\n3,x\n4,"z\n5,x\n6,z\n', "quote opened in row 4"),
+        ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n7,8\n", "line 5 .* has 2 cells, not 3"),
+        ("3.8,no\n" + "1,2,no\n3,4,yes\n", "line 1 .* has 2 cells, not 3"),
+        ("p0,,\np1,1,2\np2,3,5\np3,4,9\n", "line 1 .* could be a header or data"),
+        ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n9,12,\n", "row 4, the last, is the total"),
+        ("y,a\nx,1\nz,3\nx,5\nTotal,10\n", "row 4 .* looks like a total"),
+        ("y,a\nx,1\nx Total,1\nz,3\nz,5\nz,1\nz Total,9\nTotal,10\n", "row 2 .* like a total"),
+        ("a,y\n12%,x\n0.2,z\n", "holds '0.2', which has no % sign"),
+        ("a;y\n1,5;x\n2,5;z\n3.5;x\n", "holds '3.5', which does not suit a decimal comma"),
+        ('a,y\n1,x\n2,z\n3,x\n4,"z\n5,x\n6,z\n', "quote opened on line 5"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not text"),
-        (b"PK\x03\x04 cut short", "not a readable spreadsheet"),
+        (b"PK\x03\x04 cut short", "not a readable .xlsx"),
     ],
 )
 def test_unreadable_or_ambiguous_files(tmp_path, content, message):

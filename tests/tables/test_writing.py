@@ -3,6 +3,7 @@ import io
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from pyport.tables import csv_bytes
 
@@ -18,6 +19,7 @@ def test_numbers_keep_every_bit():
 
 
 def test_text_stays_text():
-    texts = ["=1+1", "@cmd", "-2+3", "\x1b[2J", 'a,"b"\nc', "-", "-1"]
-    written = ["'=1+1", "'@cmd", "'-2+3", "\\x1b[2J", 'a,"b"\nc', "-", "-1"]
-    assert cells(pd.DataFrame({"=x": texts})) == [["'=x"], *([text] for text in written)]
+    texts = ["=1+1", "@cmd", "-2+3", "\x1b[2J", 'a,"b"\nc', "-", "-1", "++", "-5%", "007"]
+    written = ["'=1+1", "'@cmd", "'-2+3", "\\x1b[2J", 'a,"b"\nc', "-", "-1", "++", "-5%", "007"]
+    for table in (pd.DataFrame({"=x": texts}), {"=x": pa.chunked_array([texts])}):
+        assert cells(table) == [["'=x"], *([text] for text in written)]

@@ -1,0 +1,84 @@
+import datetime
+
+import openpyxl
+import pandas as pd
+import pytest
+
+from pyport.errors import InputError
+from pyport.schema import read_table
+from pyport.tables import read_cells
+
+ROWS = [["x", "y"], [1.5, "a"], [2, "b"], [3.25, "a"]]
+
+
+def workbook(**sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    return book
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(book):
+        book.save(tmp_path / "book.xlsx")
+        return tmp_path / "book.xlsx"
+
+    return save
+
+
+@pytest.mark.parametrize(
+    ("value", "style", "text"),
+    [
+        (0.55, "0%", "55%"),
+        (0.12345, "0.0%;[Red]-0.0%", "12.345%"),
+        (1, "0.00%", "100%"),
+        (12, '0"%"', "12"),
+        (7, "000", "007"),
+        (0.1 + 0.7, "0.00", "0.7999999999999999"),
+        ("1.10", "General", "1.10"),
+        ("#DIV/0!", "General", "#DIV/0!"),
+        (True, "General", "TRUE"),
+        (datetime.date(2024, 3, 1), "dd/mm/yyyy", "2024-03-01"),
+    ],
+)
+def test_a_cell_reads_as_its_export_does(saved, value, style, text):
+    book = workbook(data=[[], [None, "x", "z"], *([None, k, value] for k in (4, 2, 7))])
+    for cell in book["data"]["C"]:
+        cell.number_format = style
+    assert read_cells(saved(book)).columns[1].to_pylist() == [text] * 3
+
+
+def test_a_cover_and_a_title_are_passed_over_and_any_sheet_can_be_named(saved):
+    path = saved(workbook(cover=[["May"]], data=[["Survey"], [], *ROWS, *ROWS[1:]], old=ROWS[:3]))
+    frame = read_table(path)
+    assert frame.to_dict("list") == {"x": [1.5, 2, 3.25] * 2, "y": list("abaaba")}
+    assert "read sheet 'data' only; --sheet" in frame.attrs["remarks"][0]
+    assert len(read_table(path, sheet="old")) == len(read_table(path, sheet=3)) == 2
+    assert read_table(path, header=3).equals(frame)
+    with pytest.raises(InputError, match=r"no sheet 'new'.*'cover', 'data', 'old'"):
+        read_table(path, sheet="new")
+
+
+def test_a_merged_title_and_a_header_of_double_height(saved):
+    book = workbook(data=[["Survey"], ROWS[0], [], *ROWS[1:]])
+    for cells in ("A1:B1", "A2:A3", "B2:B3"):
+        book["data"].merge_cells(cells)
+    pd.testing.assert_frame_equal(read_table(saved(book)), pd.DataFrame(ROWS[1:], columns=ROWS[0]))
+
+
+def test_a_far_cell_matters_only_if_it_is_filled_and_on_the_sheet_that_is_read(saved):
+    book = workbook(data=ROWS, notes=[])
+    book["data"]["XFD1048576"].number_format = "0%"
+    book["notes"]["XFD1048576"] = "x"
+    assert len(read_table(saved(book))) == 3
+    with pytest.raises(InputError, match="cell XFD1048576 of sheet 'notes' lies far"):
+        read_table(saved(book), sheet="notes")
+
+
+def test_numbers_typed_as_text_do_not_change_the_real_ones(saved):
+    frame = read_table(saved(workbook(data=[["a", "b"], ["7,3", 2.125], ["6,4", 3.375]])))
+    assert frame.to_dict("list") == {"a": [7.3, 6.4], "b": [2.125, 3.375]}
