@@ -21,7 +21,7 @@ from pyport.notebook.linear import inverse_logit, two_scores
 from pyport.rbase import long_double as ld
 from pyport.rbase.sampling import deal
 from pyport.rbase.stream import RandomStream, generator_of
-from pyport.rbase.twister import Generator
+from pyport.rbase.twister import State
 
 _WORK_PER_CALL = 20_000_000  # Cells read before the kernel returns, so that Python sees a Ctrl-C.
 _WORK_PER_ROW = 8  # A sigmoid takes about as long as reading this many cells.
@@ -41,14 +41,6 @@ class Schedule(NamedTuple):
     decay: float  # Multiplies the learning rate after each update.
     epsilon: float  # Stop once the cost is this or less.
     max_updates: int
-
-
-class _Rows(NamedTuple):
-    X: Floats
-    targets: Bools
-    stop_targets: Bools
-    order: Ints  # Of the present pass.
-    next_order: Ints  # Scratch space for the shuffle.
 
 
 class _Progress(NamedTuple):
@@ -77,7 +69,9 @@ class Descent:
         schedule: Schedule,
     ) -> None:
         self.weights = weights
-        self._rows = _Rows(X, targets, stop_targets, np.arange(len(X)), np.empty(len(X), np.int64))
+        self._X, self._targets, self._stop_targets = X, targets, stop_targets
+        self._order = np.arange(len(X))  # Of the rows in the present pass.
+        self._next_order = np.empty(len(X), np.int64)
         self._generator = generator_of(rng)
         self._schedule = schedule
         self._progress = _Progress(
@@ -102,8 +96,21 @@ class Descent:
     def run(self, pause_at: int = _NEVER) -> None:
         """Go on to the end, or until `pause_at` updates have been made in all."""
         while not self.finished and self.updates < pause_at:
+            # Named tuples cross into a kernel slowly, and crash on the way out during a Ctrl-C.
             progress = _descend(
-                self.weights, self._rows, self._generator, self._schedule, self._progress, pause_at
+                self.weights,
+                self._X,
+                self._targets,
+                self._stop_targets,
+                self._order,
+                self._next_order,
+                self._generator.state,
+                self._generator.rejection,
+                self._schedule.decay,
+                self._schedule.epsilon,
+                self._schedule.max_updates,
+                self._progress[:],
+                pause_at,
             )
             self._progress = _Progress(*progress)
         check_weights(self.weights)
@@ -118,25 +125,30 @@ def check_weights(weights: Floats) -> None:
 @kernel()
 def _descend(
     weights: Floats,
-    data: _Rows,
-    generator: Generator,
-    schedule: Schedule,
-    progress: _Progress,
+    X: Floats,
+    targets: Bools,
+    stop_targets: Bools,
+    order: Ints,
+    next_order: Ints,
+    state: State,
+    rejection: bool,
+    decay: float,
+    epsilon: float,
+    max_updates: int,
+    progress: tuple[int, int, float, int, float, bool],
     pause_at: int,
 ) -> tuple[int, int, float, int, float, bool]:
-    """Give the new progress as a plain tuple: Numba crashes if a Ctrl-C meets a named one."""
-    X, targets, stop_targets, order, next_order = data
     updates, position, eta, witness, safe_distance, finished = progress
     rows, features = X.shape
     work = 0
     while updates < pause_at and work < _WORK_PER_CALL:
         # The notebook shuffles before it tests for the end, so its last shuffle may go unused.
         if position == rows:
-            deal(generator, order, next_order)  # Each shuffle starts from the last one's order.
+            deal(state, rejection, order, next_order)  # It shuffles the last pass's order.
             for i in range(rows):
                 order[i] = next_order[i]
             position = 0
-        if updates >= schedule.max_updates:
+        if updates >= max_updates:
             finished = True
             break
 
@@ -152,8 +164,8 @@ def _descend(
 
         if safe_distance <= 0:
             witness_error = abs(inverse_logit(witness_score) - stop_targets[witness])
-            if witness_error <= schedule.epsilon:
-                test = _stop_test(weights, X, stop_targets, order, schedule.epsilon)
+            if witness_error <= epsilon:
+                test = _stop_test(weights, X, stop_targets, order, epsilon)
                 if test.passed:
                     finished = True
                     break
@@ -165,7 +177,7 @@ def _descend(
         weights[0] -= step
         for j in range(features):
             weights[j + 1] -= step * X[row, j]
-        eta *= schedule.decay
+        eta *= decay
         safe_distance -= abs(step)
         updates += 1
         position += 1

@@ -28,7 +28,12 @@ def feature_matrix(table: TableLike, where: str) -> Floats:
 
 def feature_columns(table: RawTable, names: list[str]) -> Floats:
     """Finite numbers of shape (features, rows). Those of a file are read as R reads them."""
-    columns = table.numbers(names)
+    if table.form is not None and table.form.decimal == ".":
+        columns = _read_as_in_r([table.texts(name) for name in names])
+        if np.isfinite(columns).all():  # read.csv reads the cells as they stand.
+            return columns
+
+    columns = table.numbers(names)  # This names any cell that is no number.
     missing = np.isnan(columns)
     if missing.any():
         row, j = np.argwhere(missing.T)[0]

@@ -14,8 +14,8 @@ from pyport.errors import InputError
 from pyport.notebook.features import check_feature_count, feature_columns, feature_matrix
 from pyport.notebook.labels import check_label, vector_in_class_0
 from pyport.rbase.cholesky import cholesky
-from pyport.rbase.density import exponentiate, fill_log_densities
-from pyport.rbase.moments import fill_covariance, fill_means, transposed
+from pyport.rbase.density import exponentiate, log_densities
+from pyport.rbase.moments import add_covariance, fill_means, transposed
 from pyport.schema import Level, TableLike
 
 # The notebook compares densities, and their logs give the same answer sooner unless they are
@@ -108,14 +108,23 @@ class Gaussians(NamedTuple):
 
     def classify(self, X: Floats) -> Classification:
         """Classify the rows of `X` by prior times density."""
-        log_densities = np.empty((2, len(X)))
-        for k in range(2):
-            fill_log_densities(X, self.means[k], self.cholesky_factor, log_densities[k])
-        if math.isnan(log_densities[0, 0]) or math.isnan(log_densities[1, 0]):
-            return Classification(log_densities, predicts_c0=None, underflows=0)
+        logs = log_densities(X, self.means, self.cholesky_factor)
+        if math.isnan(logs[0, 0]) or math.isnan(logs[1, 0]):
+            return Classification(logs, predicts_c0=None, underflows=0)
         predicts_c0 = np.empty(len(X), np.bool_)
-        underflows = _choose(*self.priors, log_densities, predicts_c0)
-        return Classification(log_densities, predicts_c0, underflows)
+        underflows = _choose(*self.priors, logs, predicts_c0)
+        return Classification(logs, predicts_c0, underflows)
+
+    def linear_weights(self) -> Floats:
+        """The same rule as weights for `linear.predicts_c0`, up to rounding and underflow.
+
+        It needs a covariance that has a Cholesky factor.
+        """
+        assert self.cholesky_factor is not None
+        weights = np.empty(1 + len(self.covariance))
+        _fill_discriminant(self.means, self.cholesky_factor, weights)
+        weights[0] += math.log(self.priors[1] / self.priors[0])
+        return weights
 
 
 class TrainingRows:
@@ -125,6 +134,7 @@ class TrainingRows:
         self._columns_by_class = transposed(X[is_c0]), transposed(X[~is_c0])
         self._c0_counts = np.cumsum(is_c0)
         self._features = X.shape[1]
+        self._scratch = np.empty((self._features, 2))
 
     def fit(self, size: int) -> Gaussians:
         """Fit the first `size` rows."""
@@ -132,13 +142,11 @@ class TrainingRows:
         counts = c0_count, size - c0_count
         means = np.empty((2, self._features))
         shared = np.zeros((self._features, self._features))
-        for k, class_columns in enumerate(self._columns_by_class):
-            weight = pooling_weight(counts[k], size)
-            if weight > 0:
-                covariance = np.empty_like(shared)
-                fill_covariance(class_columns, counts[k], means[k], covariance)
-                shared += weight * covariance
-            fill_means(class_columns, counts[k], False, means[k])
+        for k, columns in enumerate(self._columns_by_class):
+            if counts[k] > 1:
+                weight = pooling_weight(counts[k], size)
+                add_covariance(columns, counts[k], weight, means[k], shared)
+            fill_means(columns, counts[k], self._scratch, means[k])
         if max(counts) < 2:  # Neither class has a covariance.
             shared.fill(math.nan)
         priors = counts[0] / size, counts[1] / size
@@ -154,13 +162,13 @@ def pooling_weight(count: int, total: int) -> float:
 
 
 @kernel()
-def _choose(prior_0: float, prior_1: float, log_densities: Floats, predicts_c0: Bools) -> int:
+def _choose(prior_0: float, prior_1: float, logs: Floats, predicts_c0: Bools) -> int:
     """Fill `predicts_c0`, and count the rows at which both densities are 0 or both are Inf."""
     log_prior_odds = math.log(prior_0 / prior_1)
     underflows = 0
     for row in range(len(predicts_c0)):
-        log_0 = log_densities[0, row]
-        log_1 = log_densities[1, row]
+        log_0 = logs[0, row]
+        log_1 = logs[1, row]
         log_odds = log_prior_odds + log_0 - log_1
         if abs(log_odds) > _NEAR_TIE and abs(log_0) + abs(log_1) < _EXTREME_LOG_DENSITY:
             predicts_c0[row] = log_odds > 0
@@ -171,3 +179,21 @@ def _choose(prior_0: float, prior_1: float, log_densities: Floats, predicts_c0: 
         if for_c0 == for_c1 and (for_c0 == 0 or for_c0 == math.inf):
             underflows += 1
     return underflows
+
+
+@kernel()
+def _fill_discriminant(means: Floats, root: Floats, weights: Floats) -> None:
+    """Solve covariance @ slopes = the difference of the means, and centre the rule between them."""
+    slopes = weights[1:]
+    for j in range(len(root)):  # Forward substitution.
+        value = means[1, j] - means[0, j]
+        for k in range(j):
+            value -= root[j, k] * slopes[k]
+        slopes[j] = value / root[j, j]
+    weights[0] = 0.0
+    for j in range(len(root) - 1, -1, -1):  # Back substitution.
+        value = slopes[j]
+        for k in range(j + 1, len(root)):
+            value -= root[k, j] * slopes[k]
+        slopes[j] = value / root[j, j]
+        weights[0] -= slopes[j] * (means[0, j] + means[1, j]) / 2

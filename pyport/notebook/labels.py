@@ -50,7 +50,7 @@ class Labels:
 def read_labels(table: RawTable, name: str) -> Labels:
     """A column of labels. Those of a file get the type that `read.csv` gives them."""
     factor = table.factor(name)
-    if table.form is None:
+    if table.form is None or all(isinstance(level, int) for level in factor.levels):
         return Labels(table, name, factor)
     typed = _typed_as_in_r(factor.levels, table.form.decimal)
     if typed is None:

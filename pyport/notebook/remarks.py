@@ -64,7 +64,7 @@ class DefectLog:
         self._meant_targets = ~data.train.is_c0
         self._stop_test_is_sound = np.array_equal(self._written_targets, self._meant_targets)
         centres, spreads = centres_and_spreads(data.train.unscaled)
-        self._test_as_trained = rescale(data.test.unscaled, centres, spreads)
+        self._test_as_trained = np.ascontiguousarray(rescale(data.test.unscaled, centres, spreads))
         self._sizes: list[int] = []
         self._touched: defaultdict[str, list[int]] = defaultdict(list)
 
@@ -100,7 +100,7 @@ class DefectLog:
         test, is_c0 = self._test_as_trained, self._data.test.is_c0
         shift = abs(error_rate(predicts_c0(step.weights, test), is_c0) - step.logistic_error)
         if bayesian_is_sound:
-            predicted = step.gaussians.classify(test).predicts_c0
+            predicted = predicts_c0(step.gaussians.linear_weights(), test)
             shift = max(shift, abs(error_rate(predicted, is_c0) - step.bayesian_error))
         rows = round(shift * len(test))
         return rows >= _NOTICEABLE_ROWS and rows * _NOTICEABLE_ONE_IN >= len(test)

@@ -56,7 +56,7 @@ def dmvnorm(
     out = np.empty(len(points))
 
     def fill(rows: slice) -> None:
-        fill_log_densities(np.ascontiguousarray(points[rows]), centre, root, out[rows])
+        [out[rows]] = log_densities(np.ascontiguousarray(points[rows]), centre[None], root)
         if not log:
             exponentiate(out[rows])
 
@@ -64,13 +64,14 @@ def dmvnorm(
     return out
 
 
-def fill_log_densities(points: Floats, mean: Floats, root: Floats | None, out: Floats) -> None:
-    """`dmvnorm(log = TRUE)`, given what `cholesky` made of the covariance."""
+def log_densities(points: Floats, means: Floats, root: Floats | None) -> Floats:
+    """`dmvnorm(log = TRUE)`, in a row for each mean, given what `cholesky` made of `sigma`."""
     if root is None:
-        at_mean = (points == mean).all(axis=1)
-        out[:] = np.where(at_mean, np.inf, -np.inf)
-    else:
-        _fill_log_densities(points, mean, root, np.empty((len(mean), _LANES)), out)
+        at_mean = (points == means[:, None]).all(axis=2)
+        return np.where(at_mean, np.inf, -np.inf)
+    out = np.empty((len(means), len(points)))
+    _fill_log_densities(points, means, root, np.empty((len(root), _LANES)), out)
+    return out
 
 
 @kernel()
@@ -82,7 +83,7 @@ def exponentiate(values: Floats) -> None:
 
 @kernel()
 def _fill_log_densities(
-    points: Floats, mean: Floats, root: Floats, solved: Floats, out: Floats
+    points: Floats, means: Floats, root: Floats, solved: Floats, out: Floats
 ) -> None:
     rows, features = points.shape
     log_determinant = ld.zero()  # Of the root.
@@ -90,20 +91,22 @@ def _fill_log_densities(
         log_determinant = ld.add(log_determinant, math.log(root[j, j]))
     log_peak = -ld.to_double(log_determinant) - 0.5 * features * math.log(2 * math.pi)
 
-    for first in range(0, rows, _LANES):
-        lanes = min(_LANES, rows - first)
-        for j in range(features):  # Forward substitution, as in R's backsolve.
-            for i in range(lanes):
-                solved[j, i] = points[first + i, j] - mean[j]
-            for k in range(j):
-                entry = root[j, k]
-                for i in range(lanes):
-                    solved[j, i] -= entry * solved[k, i]
-            pivot = root[j, j]
-            for i in range(lanes):
-                solved[j, i] /= pivot
-        for i in range(lanes):
-            squared_distance = ld.zero()
-            for j in range(features):
-                squared_distance = ld.add(squared_distance, solved[j, i] * solved[j, i])
-            out[first + i] = log_peak - 0.5 * ld.to_double(squared_distance)
+    for m in range(len(means)):
+        for first in range(0, rows, _LANES):
+            block = points[first : first + _LANES]
+            block_out = out[m, first : first + _LANES]
+            for j in range(features):  # Forward substitution, as in R's backsolve.
+                mean, pivot = means[m, j], root[j, j]
+                for i in range(len(block)):
+                    solved[j, i] = block[i, j] - mean
+                for k in range(j):
+                    entry = root[j, k]
+                    for i in range(len(block)):
+                        solved[j, i] -= entry * solved[k, i]
+                for i in range(len(block)):
+                    solved[j, i] /= pivot
+            for i in range(len(block)):
+                squared_distance = ld.zero()
+                for j in range(features):
+                    squared_distance = ld.add(squared_distance, solved[j, i] * solved[j, i])
+                block_out[i] = log_peak - 0.5 * ld.to_double(squared_distance)

@@ -26,7 +26,7 @@ def draw_unweighted(generator: Generator, items: float, size: float, replace: bo
         # R keeps the fraction of a count that is beyond its integers.
         _draw_with_replacement(generator, items if items > _LARGEST_INTEGER else items // 1, out)
     else:
-        deal(generator, np.arange(int(items)), out)
+        deal(generator.state, generator.rejection, np.arange(int(items)), out)
     return out
 
 
@@ -83,16 +83,16 @@ def _draw_by_rounding(state: State, items: float, shrink: int, out: Ints) -> Non
 
 
 @kernel()
-def deal(generator: Generator, pool: Ints, out: Ints) -> None:
+def deal(state: State, rejection: bool, pool: Ints, out: Ints) -> None:
     """Draw from `pool` without replacement, using it up: its last item fills each gap."""
     left = len(pool)
-    if generator.rejection:
+    if rejection:
         bits = 0
         while 1 << bits < left:
             bits += 1
-        _draw_by_rejection(generator.state, left, bits, 1, out)
+        _draw_by_rejection(state, left, bits, 1, out)
     else:
-        _draw_by_rounding(generator.state, float(left), 1, out)
+        _draw_by_rounding(state, float(left), 1, out)
     for i in range(len(out)):
         left -= 1
         pick = out[i]

@@ -25,7 +25,7 @@ _SEED_TERMS = np.cumsum(_POWERS, dtype=np.uint32)[50:-1]
 
 
 class Generator(NamedTuple):
-    """A random stream as kernels take it. They change `state` in place, and trust its length."""
+    """What kernels need of a random stream. They change `state` in place, and trust its length."""
 
     state: State
     rejection: bool  # Whether indices come from the rejection sampler, or from rounding.

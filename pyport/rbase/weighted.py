@@ -11,7 +11,7 @@ from pyport.checks import Floats, Ints, floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.rbase.sampling import index_bits, next_candidate
-from pyport.rbase.twister import Generator, fill_uniform, next_uniform
+from pyport.rbase.twister import Generator, State, fill_uniform, next_uniform
 
 # An item is likely if its probability is over a tenth of an even share.
 _LIKELY_SHARE = 0.1
@@ -24,6 +24,7 @@ def draw_weighted(
 ) -> Ints:
     """Draw `size` indices below `population`, in proportion to `prob`."""
     probabilities = _normalised(prob, population, 1 if replace else max(size, 1))
+    state = generator.state
     out = np.empty(size, np.int64)
     if replace:
         shares = probabilities * population
@@ -31,7 +32,7 @@ def draw_weighted(
             aliases = np.arange(population)
             _pair_with_aliases(shares, np.empty(population, np.int64), aliases)
             points = np.empty(size)
-            _pick_items(generator, population, index_bits(population), out, points)
+            _pick_items(state, generator.rejection, population, index_bits(population), out, points)
             _apply_aliases(shares, aliases, points, out)
             return out
 
@@ -41,10 +42,10 @@ def draw_weighted(
         cumulative[-1] = np.inf  # The last item takes whatever rounding leaves over.
         intervals = min(1 << size.bit_length(), _MOST_INTERVALS)
         guide = np.searchsorted(cumulative, np.arange(intervals) / intervals)
-        _draw_by_inversion(generator, cumulative, guide, order, out)
+        _draw_by_inversion(state, cumulative, guide, order, out)
     else:
         uniforms = np.empty(size)
-        fill_uniform(generator.state, uniforms)
+        fill_uniform(state, uniforms)
         _draw_and_remove(uniforms, _sum_tree(probabilities[order]), order, out)
     return out
 
@@ -113,7 +114,7 @@ def _sift_down(values: Floats, order: Ints, parent: int, end: int) -> None:
 
 @kernel()
 def _draw_by_inversion(
-    generator: Generator, cumulative: Floats, guide: Ints, order: Ints, out: Ints
+    state: State, cumulative: Floats, guide: Ints, order: Ints, out: Ints
 ) -> None:
     """Take the first item whose cumulative probability reaches a uniform.
 
@@ -121,7 +122,7 @@ def _draw_by_inversion(
     1974), and nearly always ends there.
     """
     for i in range(len(out)):
-        uniform = next_uniform(generator.state)
+        uniform = next_uniform(state)
         position = guide[int(uniform * len(guide))]
         while cumulative[position] < uniform:
             position += 1
@@ -155,11 +156,10 @@ def _pair_with_aliases(shares: Floats, queue: Ints, aliases: Ints) -> None:
 
 
 @kernel()
-def _pick_items(generator: Generator, items: int, bits: int, out: Ints, points: Floats) -> None:
+def _pick_items(state: State, rejection: bool, items: int, bits: int, out: Ints, points: Floats) -> None:
     """Pick items evenly, each with a point that will choose between the item and its alias."""
-    state = generator.state
     for i in range(len(out)):
-        if generator.rejection:
+        if rejection:
             out[i] = next_candidate(state, bits)
             while out[i] >= items:
                 out[i] = next_candidate(state, bits)
