@@ -1,5 +1,9 @@
 """pyport compare"""
 
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -7,20 +11,29 @@ import click
 
 from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
+from pyport.cli.study_options import labelled_table
 
 if TYPE_CHECKING:
-    from pyport.study.comparison import Comparison
+    from pyport.tables import ReadOptions
+
+_OTHER_MODELS = [name for name in defaults.MODELS if name not in defaults.COMPARED_MODELS]
 
 
 @click.command(short_help="Find the best classifier at your sample size.")
-@options.study_inputs
+@labelled_table
 @click.option("--test", type=options.FILE, help="Score on this file, not on held-out rows.")
 @click.option(
     "--models",
     metavar="A,B",
     default=", ".join(defaults.COMPARED_MODELS),
     callback=options.comma_separated,
-    help="The models to compare; batch is another.",
+    help=f"The models to compare; others are {' and '.join(_OTHER_MODELS)}.",
+)
+@click.option(
+    "--metric",
+    type=click.Choice(["error", "auc", "log-loss"]),
+    default="error",
+    help="What the curves and the verdict use.",
 )
 @options.sizes("chosen from the data")
 @click.option("--at", type=int, metavar="N", help="The size to judge at.  [default: the largest]")
@@ -30,45 +43,46 @@ if TYPE_CHECKING:
 )
 @options.csv("every mean and interval")
 @options.plot
+@inputs.reading
 def compare(
-    data: Path | None, test: Path | None, csv: Path | None, plot: Path | None, **settings: Any
+    data: Path | None,
+    test: Path | None,
+    csv: Path | None,
+    plot: Path | None,
+    reading: "ReadOptions",
+    **settings: Any,
 ) -> None:
     """Compare classifiers over training sizes, on repeated stratified splits.
 
     Without --csv or --plot, the figure goes to learning_curves.png.
     """
-    if not (csv or plot):
+    if csv is None and plot is None:
         plot = Path("learning_curves.png")
     data = inputs.data_or_example(data)
     output.check_outputs([data, test], csv, plot=plot)
 
     from pyport.study import comparison
 
-    result = comparison.compare(inputs.read(data), test=test and inputs.read(test), **settings)
-    terminal.remark(*result.remarks)
-    if plot:
-        output.write_figure(plot, result.plot())
-    if csv:
-        output.write_csv(csv, result.curve)
-    if csv == output.STDOUT:
-        terminal.remark(result.verdict)
-    else:
-        scored = f"on {test}" if test else "on held-out rows"
-        heading = f"Mean error {scored}, over {settings['repeats']} splits:"
-        terminal.say(result.table.summary(), "", heading, *_tables(result), "", result.verdict)
+    table = inputs.read_raw(data, reading)
+    test_table = None if test is None else inputs.read_raw(test, reading, "the test data")
+    with _exiting_on_sigterm():
+        result = comparison.compare(table, test=test_table, **settings)
+        terminal.remark(*result.remarks)
+        if plot is not None:
+            output.write_figure(plot, result.plot())
+        if csv is not None:
+            output.write_csv(csv, result.curve)
+        if csv == output.STDOUT:
+            terminal.remark(result.verdict)
+        else:
+            terminal.say(result)
 
 
-def _tables(result: "Comparison") -> list[str]:
-    curve = result.curve
-    by_size = [
-        [f"{size:,}", *(f"{e:.3f}" for e in rows["error"])] for size, rows in curve.groupby("size")
-    ]
-    judged = curve[curve["size"] == result.verdict.size].sort_values("error", kind="stable")
-    by_model = [
-        [r.model, f"{r.error:.3f}", f"{r.low:.3f} to {r.high:.3f}"] for r in judged.itertuples()
-    ]
-    return [
-        *terminal.table([["rows", *curve["model"].unique()], *by_size]),
-        "",
-        *terminal.table([[f"at {result.verdict.size:,} rows", "error", "95% interval"], *by_model]),
-    ]
+@contextmanager
+def _exiting_on_sigterm() -> Iterator[None]:
+    """Make SIGTERM an ordinary exit, which ends joblib's workers. By default they outlive it."""
+    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

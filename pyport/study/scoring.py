@@ -1,70 +1,102 @@
 """One repeat of a comparison: every model at every size, on one draw of the splits."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 
 from pyport.checks import Floats, Ints
-from pyport.errors import InputError
+from pyport.learners.design import Design
+from pyport.learners.models import fit_model
 from pyport.rbase import RandomStream
-from pyport.study import catalogue
-from pyport.study.encoding import Features
-from pyport.study.preprocessing import learn_encoding
+from pyport.study.foreign import Classifier, ForeignFit
+from pyport.study.intervals import unit_values
+from pyport.study.metrics import METRICS, Predictions, all_scores
+from pyport.study.problem import Problem, TrainingRows
 from pyport.study.splits import Splitter
 from pyport.study.table import Table
+from pyport.study.tally import SplitScores
 from pyport.threads import single_threaded_blas
 
 
-def score_repeat(
-    table: Table, test: Table | None, models: Mapping[str, Any], sizes: list[int], seed: int
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
-    """Which rows were scored, (sizes, rows), and misclassified, (sizes, models, rows)."""
-    features, splitter = Features(table.columns), Splitter(table.codes, RandomStream(seed))
-    target = table if test is None else test
-    scored = np.zeros((len(sizes), len(target)), bool)
-    wrong = np.zeros((len(sizes), len(models), len(target)), bool)
+class NamedModel(NamedTuple):
+    name: str
+    model: str | Classifier
+
+
+@dataclass(frozen=True)
+class Plan:
+    """All that a worker needs to score a repeat."""
+
+    problem: Problem
+    test: Table | None  # Rows to score in place of the held-out ones, with their groups.
+    models: list[NamedModel]
+    sizes: list[int]
+    judged_size: int
+    metric: str
+
+    @property
+    def scored_table(self) -> Table:
+        return self.problem.table if self.test is None else self.test
+
+    @property
+    def scored_groups(self) -> Ints | None:
+        return self.problem.grouping.codes if self.test is None else self.test.groups
+
+
+class Repeat(NamedTuple):
+    by_size: list[SplitScores]  # By the plan's metric.
+    judged: Floats  # (models, metrics): every score, at the judged size.
+
+
+def score_repeat(plan: Plan, seed: int) -> Repeat:
+    """Fit and score on the splits that `seed` draws."""
+    table, metric = plan.problem.table, METRICS[plan.metric]
+    splitter = Splitter(table.codes, plan.problem.grouping.codes, RandomStream(seed))
+    category_counts = table.schema.category_counts
+    by_size, judged = [], []
     with single_threaded_blas():  # As in a worker, so that the job count changes no rounding.
-        for s, size in enumerate(sizes):
-            training, held_out = splitter.split(size)
-            rows = held_out if test is None else np.arange(len(test))
-            encoding, X = learn_encoding(features, table.values, training)
-            new = encoding.apply(target.values, rows)
-            codes, truth = table.codes[training], target.codes[rows]
-            scored[s, rows] = True
-            for m, (name, model) in enumerate(models.items()):
-                model_seed = (seed + size) % 2**31
-                if isinstance(model, str):
-                    chosen = catalogue.fit(model, X, codes, model_seed).rule.choices(new)
-                else:
-                    chosen = _foreign_choices(name, model, table, X, codes, new, model_seed)
-                wrong[s, m][rows] = chosen != truth
-    return scored, wrong
+        for size in plan.sizes:
+            split = splitter.split(size)
+            rows = split.held_out if plan.test is None else np.arange(len(plan.test))
+            training = TrainingRows(table, category_counts, split.training)
+            new = training.encode(plan.scored_table.values, rows)
+            truth = plan.scored_table.codes[rows]
+
+            by_row = []
+            for predictions in _predictions(plan, training, new, size, seed):
+                by_row.append(metric.by_row(predictions, truth))
+                if size == plan.judged_size:
+                    judged.append(all_scores(predictions, truth))
+            by_size.append(split_scores(by_row, rows, plan.scored_groups))
+    return Repeat(by_size, np.array(judged))
 
 
-def _foreign_choices(
-    name: str, model: Any, table: Table, X: Floats, codes: Ints, new: Floats, seed: int
-) -> Ints:
-    """A scikit-learn classifier's class codes. It sees the real labels, as class_weight needs."""
-    from sklearn.base import clone
-    from sklearn.multiclass import OneVsRestClassifier
-    from sklearn.utils import get_tags
+def _predictions(
+    plan: Plan, training: TrainingRows, new: Design, size: int, repeat_seed: int
+) -> Iterator[Predictions]:
+    """Each model's, with probabilities only where a score will need them."""
+    choices_suffice = plan.metric == "error" and size != plan.judged_size
+    seed = (repeat_seed + size) % 2**31
+    event = plan.problem.positive
+    for name, model in plan.models:
+        if isinstance(model, str):
+            rule = fit_model(model, training.set, seed).rule
+            if choices_suffice:
+                yield Predictions(rule.choices(new))
+            else:
+                yield Predictions.from_probabilities(rule.probabilities(new), event)
+        else:
+            fit = ForeignFit(name, model, plan.problem.table.classes, training.set, seed)
+            yield Predictions(fit.choices(new)) if choices_suffice else fit.predictions(new, event)
 
-    model = clone(model)
-    unseeded = [
-        key
-        for key, value in model.get_params().items()
-        if key.endswith("random_state") and value is None
-    ]
-    model.set_params(**dict.fromkeys(unseeded, seed))
-    if len(table.classes) > 2 and not get_tags(model).classifier_tags.multi_class:
-        model = OneVsRestClassifier(model)
-    labels = np.array(table.classes)
-    labels = labels.astype(str) if labels.dtype.kind == "f" else labels
-    try:
-        predicted = model.fit(X.copy(), labels[codes]).predict(new.copy())
-    except ValueError as error:
-        raise InputError(f"{name} failed on {len(X)} rows: {error}") from error
-    order = labels.argsort()
-    return order[labels.searchsorted(predicted, sorter=order)]
+
+def split_scores(by_row: list[Floats], rows: Ints, groups: Ints | None) -> SplitScores:
+    """From each model's values on the scored `rows`, to a value for each row or group."""
+    means = np.array([values.mean() for values in by_row])
+    if groups is None:
+        return SplitScores(rows, np.array(by_row, np.float32), means)
+    scored_groups = groups[rows]
+    by_group = [unit_values(values, scored_groups) for values in by_row]
+    return SplitScores(np.unique(scored_groups), np.array(by_group, np.float32), means)

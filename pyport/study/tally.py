@@ -1,69 +1,70 @@
-"""Adding up the repeats of a comparison into curves and a verdict."""
+"""Adding up the splits of one training size."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from pyport.checks import Bools, Floats
-from pyport.study.intervals import half_width
+from pyport.checks import Floats, Ints
+from pyport.study.intervals import Scores, margin_of_splits
 
 
-@dataclass(frozen=True)
-class Verdict:
-    size: int
-    contenders: tuple[
-        str, ...
-    ]  # The model of least error, then each that it does not clearly beat.
+class SplitScores(NamedTuple):
+    """Every model's score on one split. A unit is a row or, where rows are grouped, a group."""
 
-    @property
-    def winner(self) -> str | None:
-        """The model that clearly beats every other, if one does."""
-        return self.contenders[0] if len(self.contenders) == 1 else None
+    units: Ints  # Those that were scored.
+    values: np.ndarray  # (models, units scored), in single precision to save memory.
+    means: Floats  # Each model's score.
 
-    def __str__(self) -> str:
-        *others, last = self.contenders
-        finding = (
-            f"{', '.join(others)} and {last} are too close to call" if others else f"{last} is best"
-        )
-        return f"At {self.size:,} training rows, {finding}."
+
+class Estimate(NamedTuple):
+    """A mean, and half the width of its 95% interval."""
+
+    mean: float
+    margin: float
 
 
 class Tally:
-    def __init__(self, sizes: list[int], models: list[str], scored_rows: int, rows: int) -> None:
-        self._sizes, self._models, self._rows = sizes, models, rows
-        self._scored = np.zeros((len(sizes), scored_rows), np.uint16)
-        self._wrong = np.zeros((len(sizes), len(models), scored_rows), np.uint16)
-        self._errors: list[Floats] = []
+    """Running sums, so that memory does not grow with the number of splits."""
 
-    def add(self, scored: Bools, wrong: Bools) -> None:
-        self._scored += scored
-        self._wrong += wrong
-        self._errors.append(wrong.sum(axis=2) / scored.sum(axis=1, keepdims=True))
+    def __init__(self, models: int, units: int, training_share: float) -> None:
+        self._training_share = training_share
+        self._split_means: list[Floats] = []
+        self._times_scored = np.zeros(units, np.int32)
+        self._sums = np.zeros((models, units), np.float32)
+        self._products = np.zeros((models, models))
 
-    def curve(self) -> pd.DataFrame:
-        records = []
-        for s, size in enumerate(self._sizes):
-            for model, by_split, by_row in zip(self._models, *self._losses(s), strict=True):
-                error, margin = by_split.mean(), half_width(by_split, by_row, size, self._rows)
-                records.append(
-                    (size, model, error, max(error - margin, 0.0), min(error + margin, 1.0))
-                )
-        return pd.DataFrame(records, columns=["size", "model", "error", "low", "high"])
+    @property
+    def splits(self) -> int:
+        """The number of splits that had a score."""
+        return len(self._split_means)
 
-    def verdict(self, size: int) -> Verdict:
-        by_split, by_row = self._losses(self._sizes.index(size))
-        best, *others = np.argsort(by_split.mean(axis=1), kind="stable")
+    def add(self, split: SplitScores) -> None:
+        """Count one split, unless it has no score, as when AUC meets a single class."""
+        if np.isnan(split.means).any():
+            return
+        self._split_means.append(split.means)
+        self._times_scored[split.units] += 1
+        for sums, values in zip(self._sums, split.values, strict=True):
+            sums[split.units] += values
+        precise = split.values.astype(float)
+        self._products += precise @ precise.T
 
-        def is_close(other: int) -> bool:
-            lead = by_split[other] - by_split[best]
-            return lead.mean() <= half_width(lead, by_row[other] - by_row[best], size, self._rows)
+    def score(self, model: int) -> Estimate:
+        """A model's mean score."""
+        return self._estimate([model], np.array([1.0]))
 
-        return Verdict(size, tuple(self._models[m] for m in (best, *filter(is_close, others))))
+    def difference(self, model: int, other: int) -> Estimate:
+        """The first model's score less the other's, paired on the same splits and units."""
+        return self._estimate([model, other], np.array([1.0, -1.0]))
 
-    def _losses(self, s: int) -> tuple[Floats, Floats]:
-        """Each model's mean loss on each split, and on each row that was ever scored."""
-        seen = self._scored[s] > 0
-        return np.array([errors[s] for errors in self._errors]).T, self._wrong[s][
-            :, seen
-        ] / self._scored[s][seen]
+    def _estimate(self, models: list[int], signs: Floats) -> Estimate:
+        by_split = np.array(self._split_means)[:, models] @ signs
+        was_scored = self._times_scored > 0
+        times = self._times_scored[was_scored]
+        by_unit = (signs @ self._sums[models])[was_scored] / times
+
+        squares = signs @ self._products[np.ix_(models, models)] @ signs
+        squares_within_units = max(float(squares - times @ by_unit**2), 0)
+        instability = squares_within_units / max(int((times - 1).sum()), 1)
+        margin = margin_of_splits(Scores(by_split, by_unit, instability), self._training_share)
+        return Estimate(float(by_split.mean()), margin)

@@ -1,5 +1,8 @@
 from pathlib import Path
 
+import pandas as pd
+
+import pyport
 from tests.support import table
 
 
@@ -25,3 +28,13 @@ def test_control_characters_never_reach_the_terminal(pyport_command):
     output = pyport_command("train", "a.csv", "--model", "qda").output
     assert "x\\x1b]0;" in output
     assert not {"\x1b", "\x07"} & set(output)
+
+
+def test_it_prints_the_python_result_and_writes_every_coefficient(pyport_command):
+    frame = table(60, 3).assign(ward=[1, 1, 2] * 20, bed=[1, 2, 3, 4, 5] * 12)
+    frame.to_csv("a.csv", index=False)
+    words = "--label y --model logistic --categorical ward,bed --drop x2 --drop x3 --csv terms.csv"
+    printed = pyport_command("train", "a.csv", *words.split()).stdout
+    result = pyport.train(frame, "y", "logistic", categorical=["ward", "bed"], drop=["x2", "x3"])
+    assert printed == f"{result}\n"
+    pd.testing.assert_frame_equal(pd.read_csv("terms.csv", index_col="term"), result.coefficients)

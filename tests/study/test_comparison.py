@@ -1,12 +1,14 @@
 import joblib
 import numpy as np
+import pandas as pd
 import pytest
 from distributed import Client
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.metrics import log_loss, roc_auc_score, zero_one_loss
+from sklearn.svm import LinearSVC
 
 import pyport
-from benchmarks.verdicts import trial
 from pyport.errors import InputError
 from tests.support import table
 
@@ -45,6 +47,8 @@ def test_the_result_depends_on_the_seed_alone():
     expected = curve()
     assert curve(FRAME.sort_values("y")).equals(expected)
     assert curve(jobs=2).equals(expected)
+    with joblib.parallel_config(backend="multiprocessing"):
+        assert curve(jobs=2).equals(expected)
     assert not curve(seed=2).equals(expected)
     alone = curve(models=["sgd"])
     assert alone["error"].tolist() == expected.loc[expected["model"] == "sgd", "error"].tolist()
@@ -95,15 +99,58 @@ def test_a_small_test_file_widens_the_interval():
     assert margin(50) > 5 * margin(5000) > 0
 
 
-@pytest.mark.parametrize("size", [20, 200, 320])
-def test_equal_models_rarely_get_a_winner(size):
-    winners = [trial(seed, "nearest mean", 400, size, 2, (0.2, 0.2))[0] for seed in range(100)]
-    assert winners.count(None) >= 95
+@pytest.mark.parametrize("metric", ["error", "auc", "log-loss"])
+def test_the_scores_equal_scikit_learns_whatever_the_metric(metric):
+    test = table(80, 3, seed=1, labels=("no", "yes"))
+    result = pyport.compare(FRAME, test=test, models="qda", sizes=[120], repeats=2, metric=metric)
+    model = pyport.train(FRAME, model="qda").model
+    probabilities = model.predict_proba(test)
+    expected = {
+        "error": zero_one_loss(test["y"], model.predict(test)),
+        "auc": roc_auc_score(test["y"], probabilities[:, 1]),
+        "log_loss": log_loss(test["y"], probabilities),
+    }
+    column = metric.replace("-", "_")
+    assert result.scores.loc["qda"].to_dict() == pytest.approx(expected)
+    assert result.baseline.tolist() == pytest.approx([0.5, 0.5, np.log(2)])
+    assert result.curve.columns.tolist() == ["size", "model", column, "low", "high"]
+    assert result.curve[column].item() == pytest.approx(expected[column])
 
 
-def test_a_lead_of_015_is_found_with_20_of_400_rows():
-    winners = [trial(seed, "nearest mean", 400, 20, 2, (0.1, 0.24))[0] for seed in range(50)]
-    assert winners.count("first") >= 45
+def test_auc_shows_a_signal_that_a_rare_outcome_hides_from_the_error():
+    frame = table(1200, 1, labels=("no", "yes"))
+    frame = frame[(frame["y"] == "no") | (frame.index < 60)]
+    by_error, by_auc = (
+        pyport.compare(frame, models=["majority", "lda"], sizes=[500], metric=metric)
+        for metric in ("error", "auc")
+    )
+    assert "No model is clearly better in error than always saying 'no'" in str(by_error)
+    assert (by_auc.verdict.winner, by_auc.verdict.above_baseline) == ("lda", ("lda",))
+
+
+def test_the_positive_class_of_several_is_scored_against_the_rest():
+    frame = table(150, 2, gap=2, labels=("a", "b", "c"))
+    aucs = [
+        pyport.compare(frame, models="lda", sizes=[90], repeats=3, positive=positive).scores["auc"]
+        for positive in (None, "a", "b", "c")
+    ]
+    assert aucs[0].item() == pytest.approx(np.mean(aucs[1:]))
+    assert aucs[2].item() < aucs[1].item()
+
+
+def test_a_classifiers_columns_follow_a_pandas_categorys_order():
+    frame = FRAME.astype({"y": pd.CategoricalDtype(["yes", "no"])})
+    models = {"ours": "lda", "theirs": LinearDiscriminantAnalysis(), "svm": LinearSVC()}
+    scores = pyport.compare(frame, models=models, sizes=[60], repeats=3).scores
+    assert scores.loc["theirs", "auc"] == pytest.approx(scores.loc["ours", "auc"])
+    assert scores.loc["svm", "auc"] > 0.8
+    assert scores["log_loss"].isna().tolist() == [False, False, True]
+
+
+@pytest.mark.live_r
+def test_on_pima_the_best_model_beats_the_baseline(R):
+    verdict = pyport.compare(R("MASS::Pima.tr"), sizes=[160]).verdict
+    assert "majority" not in verdict.contenders
 
 
 @pytest.mark.parametrize(
@@ -114,6 +161,10 @@ def test_a_lead_of_015_is_found_with_20_of_400_rows():
         ({"at": 1}, "from 2 to 119"),
         ({"repeats": 1}, "repeats must be"),
         ({"jobs": 0}, "jobs must be"),
+        ({"metric": "f1"}, "metric must be one of"),
+        ({"positive": "maybe"}, "has no class 'maybe'"),
+        ({"models": LinearSVC(), "metric": "log-loss"}, "has no predict_proba"),
+        ({"sizes": [119], "metric": "auc"}, "AUC needs more than one class"),
     ],
 )
 def test_bad_options(options, message):

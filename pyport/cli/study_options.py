@@ -1,0 +1,30 @@
+"""The argument and options that compare and train share."""
+
+from collections.abc import Callable
+
+import click
+
+from pyport.cli import options
+
+
+def _columns(name: str, help: str) -> options.Decorator:
+    return click.option(name, metavar="A,B", multiple=True, help=help)
+
+
+_SHARED = (
+    click.argument("data", type=options.FILE, required=False),
+    options.label,
+    click.option("--positive", metavar="CLASS", help="The event.  [default: the second of two]"),
+    click.option("--group", metavar="COL", help="Keep each of its values on one side of a split."),
+    _columns("--drop", "Leave these columns out."),
+    _columns("--keep", "Use these columns, though they look like identifiers or leaks."),
+    _columns("--categorical", "Treat these columns as categories."),
+    options.seed,
+)
+
+
+def labelled_table(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command its data file, and the options that say what each column is for."""
+    for decorator in reversed(_SHARED):
+        command = decorator(command)
+    return command

@@ -1,0 +1,98 @@
+"""Finding copies of rows that chance cannot explain."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import pdtrc
+
+from pyport.checks import Floats, Ints
+
+Digests = NDArray[np.uint64]
+
+# A row is distinctive if chance would give it fewer copies than this, on average.
+_DISTINCTIVE = 0.25
+# Chance is only estimated, so the copies must be this many times as many as it would give.
+_LEAST_EXCESS = 5
+_SIGNIFICANCE = 1e-3
+# A few columns of measurements tell all rows apart, which spares a pass over the others.
+_FIRST_COLUMNS = 4
+
+
+def copy_groups(values: Floats, codes: Ints) -> Ints | None:
+    """A number for each row, which its copies share, or None if chance explains the copies.
+
+    Copies have the same class and the same features.
+    """
+    if not _any_repeat(_digests(values[:_FIRST_COLUMNS], codes)):
+        return None
+    digests = _digests(values, codes)
+    if not _any_repeat(digests):
+        return None
+
+    copies = _matches(digests)
+    if_unrelated, if_related = _chance_copies(values, codes, digests, copies)
+    if not _exceeds_chance(copies, np.maximum(if_unrelated, if_related)):
+        return None
+
+    # A row that new data would repeat too may stand on both sides, as it will in use.
+    patterns = pd.factorize(digests)[0]
+    own_number = len(codes) + np.arange(len(codes))
+    return pd.factorize(np.where(if_unrelated < 1, patterns, own_number))[0]
+
+
+def _exceeds_chance(copies: Ints, by_chance: Floats) -> bool:
+    """Whether the distinctive rows have far more copies than chance gives them."""
+    is_distinctive = by_chance < _DISTINCTIVE
+    distinctive = np.count_nonzero(is_distinctive)
+    found = np.count_nonzero(copies[is_distinctive])
+    expected = by_chance[is_distinctive].sum()
+    # In a table of a few categories most rows repeat naturally, and the rest seem distinctive
+    # only because their columns are related. There it takes wholesale copying to stand out.
+    if distinctive < len(copies) / 2 and found < distinctive / 2:
+        return False
+    # Copied rows come at least in twos, so it is pairs that arise as Poisson events.
+    return found > _LEAST_EXCESS * expected and pdtrc(found // 2 - 1, expected / 2) < _SIGNIFICANCE
+
+
+def _chance_copies(
+    values: Floats, codes: Ints, digests: Digests, copies: Ints
+) -> tuple[Floats, Floats]:
+    """Two estimates of how many copies of each row chance would make.
+
+    The first treats the columns as unrelated within a class. The second allows for related
+    columns: where rows repeat naturally, there are also rows that differ in a single column.
+    """
+    classmates = np.bincount(codes)[codes] - 1
+    if_unrelated = classmates.astype(float)
+    if_related = np.zeros(len(codes))
+    for position, column in enumerate(values):
+        hashes = _hashes(column, position)
+        agreeing = _matches(hashes + codes.astype(np.uint64))
+        if_unrelated *= agreeing / np.maximum(classmates, 1)
+
+        near_copies = _matches(digests - hashes) - copies
+        odds_of_agreeing = (agreeing - copies) / np.maximum(classmates - agreeing, 1)
+        if_related = np.maximum(if_related, near_copies * odds_of_agreeing)
+    return if_unrelated, if_related
+
+
+def _digests(values: Floats, codes: Ints) -> Digests:
+    """A hash of each row. It is a sum over the columns, so one can be taken out again."""
+    digests = codes.astype(np.uint64)
+    for position, column in enumerate(values):
+        digests += _hashes(column, position)
+    return digests
+
+
+def _hashes(column: Floats, position: int) -> Digests:
+    return pd.util.hash_array(pd.util.hash_array(column) + np.uint64(position))
+
+
+def _any_repeat(digests: Digests) -> bool:
+    return not np.diff(np.sort(digests)).all()
+
+
+def _matches(digests: Digests) -> Ints:
+    """For each row, the number of others with the same digest."""
+    patterns = pd.factorize(digests)[0]
+    return np.bincount(patterns)[patterns] - 1
