@@ -15,6 +15,7 @@ from pyport.errors import InputError
 from pyport.notebook.features import feature_matrix
 from pyport.notebook.labels import check_label, equals_as_in_r, label_vector
 from pyport.rbase import long_double as ld
+from pyport.rbase.fused import multiply_add
 from pyport.schema import Level, TableLike
 
 # Above this size a score's sign settles the prediction. Far below it, the sigmoid rounds to 0.5.
@@ -132,8 +133,8 @@ def two_scores(weights: Floats, X: Floats, row: int, other_row: int) -> tuple[fl
     """
     score = other_score = weights[0]
     for j in range(X.shape[1]):
-        score += weights[j + 1] * X[row, j]
-        other_score += weights[j + 1] * X[other_row, j]
+        score = multiply_add(weights[j + 1], X[row, j], score)
+        other_score = multiply_add(weights[j + 1], X[other_row, j], other_score)
     return score, other_score
 
 

@@ -10,6 +10,7 @@ import numpy as np
 
 from pyport.checks import Floats
 from pyport.compiled import kernel
+from pyport.rbase.fused import multiply_add
 
 _BLOCK = 64
 
@@ -25,7 +26,7 @@ def cholesky(sigma: Floats) -> Floats | None:
 def _sum_of_products(root: Floats, i: int, j: int, start: int, stop: int) -> float:
     total = 0.0
     for k in range(start, stop):
-        total += root[i, k] * root[j, k]
+        total = multiply_add(root[i, k], root[j, k], total)
     return total
 
 
@@ -46,7 +47,7 @@ def _factor(sigma: Floats, root: Floats) -> bool:
                 else:
                     stop = middle
             for k in range(start, i):
-                value -= root[i, k] * root[j, k]
+                value = multiply_add(-root[i, k], root[j, k], value)
             if i < j:
                 root[j, i] = value / root[i, i]
             elif value > 0:

@@ -11,6 +11,7 @@ from pyport.errors import InputError
 from pyport.rbase import long_double as ld
 from pyport.rbase.cholesky import cholesky
 from pyport.rbase.covariance import mean_and_sigma
+from pyport.rbase.fused import multiply_add
 from pyport.threads import for_each, row_blocks
 
 _LANES = 128  # Rows solved side by side, each in its own order, which lets the loops vectorise.
@@ -102,7 +103,7 @@ def _fill_log_densities(
                 for k in range(j):
                     entry = root[j, k]
                     for i in range(len(block)):
-                        solved[j, i] -= entry * solved[k, i]
+                        solved[j, i] = multiply_add(-entry, solved[k, i], solved[j, i])
                 for i in range(len(block)):
                     solved[j, i] /= pivot
             for i in range(len(block)):

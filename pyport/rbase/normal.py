@@ -4,6 +4,7 @@ import math
 
 from pyport.checks import Floats
 from pyport.compiled import kernel
+from pyport.rbase.fused import multiply_add
 from pyport.rbase.twister import State, next_uniform
 
 # Each approximation is a numerator and a denominator, highest power first.
@@ -33,7 +34,7 @@ _FAR_TAIL = (
 def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
     value = coefficients[0]
     for k in range(1, len(coefficients)):
-        value = value * x + coefficients[k]
+        value = multiply_add(value, x, coefficients[k])
     return value
 
 
@@ -41,7 +42,7 @@ def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
 def _quantile(p: float) -> float:
     offset = p - 0.5
     if abs(offset) <= 0.425:
-        x = 0.180625 - offset * offset
+        x = multiply_add(-offset, offset, 0.180625)
         return offset * _polynomial(_CENTRE[0], x) / _polynomial(_CENTRE[1], x)
     depth = math.sqrt(-math.log(min(p, 1.0 - p)))
     (above, below), x = (_TAIL, depth - 1.6) if depth <= 5.0 else (_FAR_TAIL, depth - 5.0)

@@ -1,4 +1,4 @@
-"""R's `%*%` on the reference BLAS: each entry is summed in order, with no fused multiply-add."""
+"""R's `%*%` on the reference BLAS: each entry is summed in order, one product at a time."""
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 from pyport.checks import Floats, floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
+from pyport.rbase.fused import multiply_add
 from pyport.threads import for_each
 
 _WIDE = 64  # From so many columns on, a row of the product is long enough to vectorise.
@@ -84,10 +85,10 @@ def _add_by_tiles(A: Floats, B: Floats, out: Floats) -> None:
                 s01, s11, s21, s31 = out[i0, j1], out[i1, j1], out[i2, j1], out[i3, j1]
                 for k in range(len(panel)):
                     b0, b1 = panel[k, j0], panel[k, j1]
-                    s00, s01 = s00 + a0[k] * b0, s01 + a0[k] * b1
-                    s10, s11 = s10 + a1[k] * b0, s11 + a1[k] * b1
-                    s20, s21 = s20 + a2[k] * b0, s21 + a2[k] * b1
-                    s30, s31 = s30 + a3[k] * b0, s31 + a3[k] * b1
+                    s00, s01 = multiply_add(a0[k], b0, s00), multiply_add(a0[k], b1, s01)
+                    s10, s11 = multiply_add(a1[k], b0, s10), multiply_add(a1[k], b1, s11)
+                    s20, s21 = multiply_add(a2[k], b0, s20), multiply_add(a2[k], b1, s21)
+                    s30, s31 = multiply_add(a3[k], b0, s30), multiply_add(a3[k], b1, s31)
                 out[i0, j0], out[i1, j0], out[i2, j0], out[i3, j0] = s00, s10, s20, s30
                 out[i0, j1], out[i1, j1], out[i2, j1], out[i3, j1] = s01, s11, s21, s31
 
@@ -112,11 +113,13 @@ def _add_multiples(a: Floats, B: Floats, left: int, out: Floats) -> None:
         b0, b1, b2, b3 = B[k, left:], B[k + 1, left:], B[k + 2, left:], B[k + 3, left:]
         b4, b5, b6, b7 = B[k + 4, left:], B[k + 5, left:], B[k + 6, left:], B[k + 7, left:]
         for j in range(len(out)):
-            total = out[j] + a0 * b0[j] + a1 * b1[j] + a2 * b2[j] + a3 * b3[j]
-            out[j] = total + a4 * b4[j] + a5 * b5[j] + a6 * b6[j] + a7 * b7[j]
+            total = multiply_add(a1, b1[j], multiply_add(a0, b0[j], out[j]))
+            total = multiply_add(a3, b3[j], multiply_add(a2, b2[j], total))
+            total = multiply_add(a5, b5[j], multiply_add(a4, b4[j], total))
+            out[j] = multiply_add(a7, b7[j], multiply_add(a6, b6[j], total))
         k += 8
     while k < len(B):
         a0, b0 = a[k], B[k, left:]
         for j in range(len(out)):
-            out[j] += a0 * b0[j]
+            out[j] = multiply_add(a0, b0[j], out[j])
         k += 1

@@ -13,6 +13,7 @@ from pyport.checks import Bools, Floats, Ints, floats, one_of, real_number, whol
 from pyport.errors import InputError
 from pyport.rbase import normal, twister
 from pyport.rbase.covariance import mean_and_sigma, symmetric_root
+from pyport.rbase.fused import scale_and_shift
 from pyport.rbase.sampling import draw_unweighted
 from pyport.rbase.weighted import draw_weighted
 from pyport.threads import for_each, row_blocks
@@ -358,14 +359,15 @@ def _shifted_draws(
     random = valid & varies
     if random.all():
         out = draw(count)
-        out *= scale
-        out += location
+        scale_and_shift(out, scale, location)
         return out
 
     out = np.empty(count)
     out[:] = np.where(valid, location, np.nan)
     chosen = np.flatnonzero(np.broadcast_to(random, count))
-    out[chosen] += np.broadcast_to(scale, count)[chosen] * draw(len(chosen))
+    draws = draw(len(chosen))
+    scale_and_shift(draws, np.broadcast_to(scale, count)[chosen], out[chosen])
+    out[chosen] = draws
     if not valid.all():
         warnings.warn("the parameters are out of range, which gives NaN", RuntimeWarning, 3)
     return out
