@@ -27,6 +27,8 @@ class Layout:
 def find_layout(sample: Sample, shape: Shape, given: int | Literal["none"] | None) -> Layout:
     """Where the table starts. If a header's line is `given`, the sample starts there."""
     rows = sample.rows
+    if given != "none" and _is_r_header(rows, shape):
+        return Layout(["", *rows[0].cells], rows[0], rows[1], [])
     if given is None:
         header, start = _find_header(rows, shape)
     elif given == "none":
@@ -50,6 +52,18 @@ def find_layout(sample: Sample, shape: Shape, given: int | Literal["none"] | Non
     if not below:
         raise InputError("there are no rows below the header")
     return Layout(_names(header, shape), header, below[0], remarks)
+
+
+def _is_r_header(rows: list[Row], shape: Shape) -> bool:
+    """R's write.table quotes names and row names but no numbers, and row names have no heading."""
+    if len(rows) < 2 or len(rows[0].cells) != shape.width - 1 or shape.width < 3:
+        return False
+    if len({cells[0] for cells in shape.rows}) < len(shape.rows):
+        return False
+    header, first = rows[:2]
+    names_are_quoted = header.lines[0].count('"') == 2 * len(header.cells)
+    some_are_bare = first.lines[0].count('"') < 2 * len(first.cells)
+    return names_are_quoted and first.lines[0].startswith('"') and some_are_bare
 
 
 def _find_header(rows: list[Row], shape: Shape) -> tuple[Row | None, int]:

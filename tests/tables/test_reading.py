@@ -73,6 +73,7 @@ def test_however_it_was_saved(tmp_path, form):
     assert_clean(read(tmp_path, SAVED[form]))
 
 
+@pytest.mark.live_r
 @pytest.mark.parametrize(
     "call",
     [
@@ -89,13 +90,7 @@ def test_as_r_writes_it(R, tmp_path, call):
     expected = CLEAN.rename(columns={"größe": "size"}).replace(
         {"São Paulo": "Rio", "Köln, Süd": "Ulm, Ost"}
     )
-    columns = {
-        name: column.to_numpy(na_value=None if column.dtype.kind == "O" else np.nan)
-        if column.hasnans
-        else column.to_numpy()
-        for name, column in expected.items()
-    }
-    R(f"d <- as.data.frame(columns); {call}", columns=columns, path=str(tmp_path / "r.txt"))
+    R(f"{call}; NULL", d=expected, path=str(tmp_path / "r.txt"))
     assert_clean(read_table(tmp_path / "r.txt"), expected)
 
 
@@ -127,6 +122,8 @@ def test_no_header(tmp_path):
         ("red,a\n" + "blue,b\nred,a\n" * 5, ["V1", "V2"], 11),
         ("1,2o,3,0\n4,5,6,1\n7,8,9,0\n", ["V1", "V2", "V3", "V4"], 3),
         ("doors,y\n5+,a\n" + "2,a\n4,b\n3,b\n5+,a\n" * 5, ["doors", "y"], 21),
+        ('"y" "n"\n"1" "y" 3\n"2" "n" 5\n', ["y", "n"], 2),
+        ('"1940" "1945"\n"Food" 2.2 4\n"Rent" 1.5 3\n', ["1940", "1945"], 2),
         ("#,x,y\n1,0.5,a\n2,0.7,b\n", ["#", "x", "y"], 2),
         ("# a b y\n1 0.5 0\n2 0.7 1\n", ["a", "b", "y"], 2),
         ("land,2019,2020,2021\nPeru,1,5,2\nChad,4,4,7\n", ["land", "2019", "2020", "2021"], 2),
