@@ -32,7 +32,8 @@ _FEWEST_PERSONS = 10
 _ROW_NUMBER_NAME = re.compile(
     r"(?i:^(index|idx|row[\W_]?(names?|num|number|no|id)?)$)|^Unnamed: \d"
 )
-# A first column of one of these names is row numbers if it counts up from 0 or 1.
+# A first column of one of these names is row numbers if it counts up from 0 or 1. So is
+# any such column whose name runs into "id", as PASSENGERID does.
 _COUNTER_NAMES = ("X", "V1", "#", "No", "No.", "Nr", "Obs")
 
 _FEWEST_UNIQUE = 3  # With fewer rows, values differ by chance.
@@ -145,8 +146,9 @@ def _is_identifier(raw: RawTable, j: int) -> bool:
         return bool(codes.max() + 1 >= _FEWEST_PERSONS) or is_unique(codes)
     if not name or _ROW_NUMBER_NAME.search(name):
         return is_unique(raw.identities(name))
-    if j == 0 and name in _COUNTER_NAMES and min(len(raw), len(raw.names)) >= _FEWEST_UNIQUE:
-        return bool(raw.plain.done[0]) and _counts_up(raw.plain.values[0])
+    is_counter = name.lower().endswith("id") or (j == 0 and name in _COUNTER_NAMES)
+    if is_counter and min(len(raw), len(raw.names)) >= _FEWEST_UNIQUE:
+        return bool(raw.plain.done[j]) and _counts_up(raw.plain.values[j])
     return False
 
 

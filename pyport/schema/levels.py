@@ -121,8 +121,6 @@ def positions(values: Iterable[Level], known: Sequence[Level], spellings: Spelli
         number = _number(value)
         if number is not None and (spellings == "by-value" or not isinstance(value, str)):
             return by_number.get(number, UNKNOWN)
-        if spellings == "by-value":
-            return by_case.get(unicodedata.normalize("NFKC", form).casefold(), UNKNOWN)
         return UNKNOWN
 
     return [position(value) for value in values]
@@ -177,8 +175,8 @@ def _number(value: Level) -> float | None:
 
 
 def _normal_form(value: Level) -> str:
-    """Without the differences that never carry meaning: spaces, composed accents, +1 and 1.0."""
-    text = " ".join(unicodedata.normalize("NFC", str(value)).split())
+    """Without the differences that never carry meaning: spaces, Unicode forms, +1 and 1.0."""
+    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
     whole = re.fullmatch(r"(?:\+|([\u2212-]))?([0-9]+)(?:[.,](?:0|00|0000+))?", text)
     if whole is None:
         return text

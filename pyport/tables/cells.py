@@ -11,7 +11,7 @@ from pyport.tables.body import read_body
 from pyport.tables.layout import find_layout
 from pyport.tables.numerals import Marks, find_marks
 from pyport.tables.options import ReadOptions
-from pyport.tables.rows import take_sample
+from pyport.tables.rows import Source, take_sample
 from pyport.tables.shape import Shape
 from pyport.tables.strays import without_strays
 
@@ -79,21 +79,22 @@ def read_cells(
         raise InputError(f"{path}: it is not a table ({error})") from None
 
 
-def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool) -> Cells:
+def _source(data: bytes, options: ReadOptions) -> Source:
     if data.startswith(_OLD_OFFICE):
         raise InputError("it is an .xls file, or has a password: save it as plain .xlsx or CSV")
     if data.startswith(_ZIP):
         from pyport.tables.sheets import read_sheet
 
-        sheet = read_sheet(data, options.sheet, options.decimal or ".")
-        text, encoding, sheet_name, remarks = sheet.text, "utf-8", sheet.name, sheet.remarks
-        separator: str | None = ","
-    else:
-        decoded = files.decode(data, options.encoding)
-        text, encoding, sheet_name, remarks = decoded.utf8, decoded.encoding, None, decoded.remarks
-        separator = options.delimiter
+        return read_sheet(data, options.sheet, options.decimal or ".")
+    decoded = files.decode(data, options.encoding)
+    return Source(decoded.utf8, options.delimiter, decoded.remarks, decoded.encoding)
 
-    sample = take_sample(text, separator, options.header if type(options.header) is int else 1)
+
+def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool) -> Cells:
+    source = _source(data, options)
+    text = source.text
+    first_line = options.header if isinstance(options.header, int) else 1
+    sample = take_sample(text, source.separator, first_line)
     if not sample.rows:
         raise InputError("the file is empty" if options.header is None else "--header finds no row")
     shape = Shape.of(sample)
@@ -102,8 +103,8 @@ def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: 
 
     if options.decimal is not None:
         marks = Marks(options.decimal, given=True)
-    elif sheet_name is not None:
-        marks = Marks()
+    elif source.marks is not None:
+        marks = source.marks
     else:
         below = shape.rows[1:] or shape.rows
         marks = find_marks(([row[j] for row in below] for j in shape.numeric), sample.separator)
@@ -114,7 +115,7 @@ def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: 
     kept = without_strays(body.columns, header, shape, decimal, keep_empty_rows=keep_empty)
     if len(kept.columns[0]) == 0:
         raise InputError("there are no rows below the header")
-    remarks = remarks + layout.remarks + body.remarks + kept.remarks
+    remarks = source.remarks + layout.remarks + body.remarks + kept.remarks
 
     names, columns = _named_columns(layout.names, kept.columns)
     row_names = None
@@ -127,11 +128,11 @@ def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: 
         path=path,
         separator=sample.separator,
         decimal=decimal,
-        encoding=encoding,
+        encoding=source.encoding,
         header_line=layout.header.line if layout.header else None,
         first_data_line=layout.first_data.line,
         row_names=row_names is not None,
-        sheet=sheet_name,
+        sheet=source.sheet,
         regular=not (body.mended or body.remarks or kept.remarks),
     )
     return Cells(names, columns, row_names, marks, form, [f"{path}: {text}" for text in remarks])

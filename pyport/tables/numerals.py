@@ -66,7 +66,7 @@ def find_marks(columns: Iterable[list[str]], separator: str) -> Marks:
     shown, hinted = set(), set()
     customary: str | None = "," if separator == ";" else "."
     for cells in columns:
-        mark = _mark_shown(cells)
+        mark = mark_shown(cells)
         if mark is not None and _are_like_codes(cells):
             hinted.add(mark)
         elif mark is not None:
@@ -80,7 +80,7 @@ def find_marks(columns: Iterable[list[str]], separator: str) -> Marks:
     return Marks(None, customary)
 
 
-def _mark_shown(cells: list[str]) -> str | None:
+def mark_shown(cells: list[str]) -> str | None:
     """The decimal mark of the first cell that allows only one."""
     for cell in cells:
         fitting = [mark for mark in ".," if _MATCHERS[mark](cell)]

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from pyport.errors import InputError
-from pyport.tables.numerals import is_number
+from pyport.tables.numerals import Marks, is_number
 from pyport.text import listing
 
 _SEPARATORS = "\t;,| "  # In order of preference, where several fit equally well.
@@ -19,6 +19,18 @@ _SAMPLE_ROWS = 40
 _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
+
+
+@dataclass(frozen=True)
+class Source:
+    """A file as delimited UTF-8 text, with what is already known about it."""
+
+    text: bytes
+    separator: str | None
+    remarks: list[str]
+    encoding: str = "utf-8"
+    sheet: str | None = None
+    marks: Marks | None = None
 
 
 @dataclass(frozen=True)

@@ -15,28 +15,23 @@ from dataclasses import dataclass
 from decimal import Decimal
 from xml.etree import ElementTree
 
-from python_calamine import CalamineError, CalamineWorkbook, CellError
+from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from pyport import files
 from pyport.errors import InputError
-from pyport.tables.rows import joined
+from pyport.tables.numerals import Marks, is_number, mark_shown
+from pyport.tables.rows import Source, joined
 from pyport.text import listing
 
 _COVER_SHARE = 0.1  # A sheet with fewer cells than this share of the fullest one's is a cover.
 _FREE_AREA = 2_000_000  # So many cells cost little, however few of them are filled.
 _AREA_PER_CELL = 50  # Beyond that, a sheet this sparse has a stray cell.
+_SAMPLE_ROWS = 40
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
 _FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s([^>]*)(?<!/)>(?!</)")
 _REFERENCE = re.compile(rb"""\br=["']([A-Z]+)([0-9]+)""")
 _STYLE = re.compile(rb"""\bs=["']([0-9]+)""")
-
-
-@dataclass(frozen=True)
-class Sheet:
-    name: str
-    text: bytes  # Comma-separated, with a line for each of the sheet's rows.
-    remarks: list[str]
 
 
 @dataclass(frozen=True)
@@ -58,7 +53,7 @@ class _Place:
     style: int
 
 
-def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Sheet:
+def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Source:
     """The sheet that is `wanted`, or else the first visible one that is not a mere cover."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
@@ -66,7 +61,9 @@ def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Sheet:
         parts = _parts(archive)
         part = _choose(parts, wanted)
         _refuse_stray_cell(part)
-        rows = _rows(data, part, _formats(archive), decimal)
+        book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+        sheet = book.get_sheet_by_name(part.name, load_merged_cells=True)
+        rows = _rows(sheet, part, _formats(archive), decimal)
     except InputError:
         raise
     except (
@@ -84,7 +81,7 @@ def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Sheet:
     remarks = []
     if wanted is None and len(parts) > 1:
         remarks.append(f"read sheet {part.name!r} only; --sheet names another")
-    return Sheet(part.name, joined(rows), remarks)
+    return Source(joined(rows), ",", remarks, sheet=part.name, marks=_marks(sheet))
 
 
 def _parts(archive: zipfile.ZipFile) -> list[_Part]:
@@ -170,9 +167,18 @@ def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
     return formats
 
 
-def _rows(data: bytes, part: _Part, formats: dict[int, str], decimal: str) -> list[list[str]]:
-    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-    sheet = book.get_sheet_by_name(part.name, load_merged_cells=True)
+def _marks(sheet: CalamineSheet) -> Marks:
+    """True numbers get a point, which says nothing about a 1.250 that was typed as text."""
+    top = sheet.to_python(nrows=_SAMPLE_ROWS)
+    texts = [cell for row in top for cell in row if isinstance(cell, str) and is_number(cell)]
+    if mark_shown(texts) != "." and any("." in text for text in texts):
+        return Marks(None, None)
+    return Marks()
+
+
+def _rows(
+    sheet: CalamineSheet, part: _Part, formats: dict[int, str], decimal: str
+) -> list[list[str]]:
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[_text(value, decimal) for value in row] for row in values]
 

@@ -79,6 +79,13 @@ def test_a_far_cell_matters_only_if_it_is_filled_and_on_the_sheet_that_is_read(s
         read_table(saved(book), sheet="notes")
 
 
+def test_text_with_a_point_that_may_mark_thousands(saved):
+    path = saved(workbook(data=[["a", "b"], ["1.250", 0.5], ["980", 3.375]]))
+    with pytest.raises(InputError, match="could mark decimals or thousands"):
+        read_table(path)
+    assert read_table(path, decimal=",").to_dict("list") == {"a": [1250, 980], "b": [0.5, 3.375]}
+
+
 def test_numbers_typed_as_text_do_not_change_the_real_ones(saved):
     frame = read_table(saved(workbook(data=[["a", "b"], ["7,3", 2.125], ["6,4", 3.375]])))
     assert frame.to_dict("list") == {"a": [7.3, 6.4], "b": [2.125, 3.375]}
