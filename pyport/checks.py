@@ -3,7 +3,7 @@
 import math
 from collections.abc import Collection, Iterable
 from numbers import Real
-from typing import Any, cast
+from typing import cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,36 +14,49 @@ Floats = NDArray[np.float64]
 Ints = NDArray[np.int64]
 Bools = NDArray[np.bool_]
 
+_NO_LIMIT = 2**62
 
-def whole_number(name: str, value: Any, low: int, high: int = 2**62) -> int:
+
+def whole_number(name: str, value: object, low: int, high: int = _NO_LIMIT) -> int:
+    """`value` as an int from `low` to `high`. A float will do if it is whole."""
     if type(value) is int and low <= value <= high:
         return value
     number = real_number(name, value)
-    if number != int(number) or not low <= value <= high:
-        bounds = f"from {low:,} to {high:,}" if high < 2**62 or value > high else f"from {low} up"
+    if number != int(number) or not low <= number <= high:
+        bounds = f"from {low:,} to {high:,}"
+        if high == _NO_LIMIT and number <= high:
+            bounds = f"from {low} up"
         raise InputError(f"{name} must be a whole number {bounds}, not {value}")
     return int(value)
 
 
-def real_number(name: str, value: Any, low: float = -math.inf, high: float = math.inf) -> float:
+def real_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
+    """`value` as a finite float from `low` to `high`."""
     if not isinstance(value, Real) or not -1e308 < cast(float, value) < 1e308:
         raise InputError(f"{name} must be a finite number, not {value!r}")
     if not low <= float(value) <= high:
-        bounds = f"from {low:g} to {high:g}" if high < math.inf else f"at least {low:g}"
+        bounds = f"from {low:,.16g} to {high:,.16g}" if high < math.inf else f"at least {low:g}"
         raise InputError(f"{name} must be {bounds}, not {value}")
     return float(value)
 
 
-def one_of(name: str, value: Any, choices: Collection[str]) -> str:
+def one_of(name: str, value: object, choices: Collection[str]) -> str:
+    """`value`, which must be among the `choices`."""
     if not isinstance(value, str) or value not in choices:
         raise InputError(f"{name} must be one of {', '.join(map(repr, choices))}, not {value!r}")
     return value
 
 
 def floats(name: str, values: ArrayLike) -> Floats:
+    """`values` as an array of doubles, which may share their memory."""
+    if values is None:
+        raise InputError(f"{name} must hold numbers, not None")
     try:
-        return np.asarray(values, dtype=np.float64)
-    except (TypeError, ValueError) as error:
+        array = np.asarray(values)
+        if array.dtype.kind in "cmM":  # NumPy would drop the imaginary part, or count ticks.
+            raise TypeError(f"it holds {array.dtype}")
+        return array.astype(np.float64, copy=False)
+    except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must hold numbers only: {error}") from None
 
 
@@ -56,6 +69,7 @@ def matrix(name: str, values: ArrayLike) -> Floats:
 
 
 def training_sizes(sizes: Iterable[int], smallest: int, largest: int) -> list[int]:
+    """The sizes as a list. An endless range is refused at its first size beyond `largest`."""
     if isinstance(sizes, str) or not isinstance(sizes, Iterable):
         raise InputError(f"sizes must be a list or a range of row counts, not {sizes!r}")
     checked = []

@@ -76,6 +76,9 @@ def choose_classes(
     train: Labels, test: Labels, c0: Level | None, c1: Level | None
 ) -> tuple[Level, Level]:
     """c0 and c1 as the data spell them. By default c0 is the later in sorted order."""
+    for name, named in (("c0", c0), ("c1", c1)):
+        if named is not None:
+            check_label(name, named)
     found = train.factor.levels
     if len(found) < 2:
         known = schema.find_levels(test.factor.levels, found)

@@ -4,7 +4,7 @@ import math
 import warnings
 from collections.abc import Callable
 from numbers import Real
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -375,7 +375,7 @@ def _shifted_draws(
 
 def _is_item_count(x: object) -> bool:
     """Whether R takes `x` for the numbers from 1 to `x`, and not for a single item."""
-    return isinstance(x, Real) and not isinstance(x, bool) and 1 <= float(x) < math.inf
+    return isinstance(x, Real) and not isinstance(x, bool) and 1 <= cast(float, x) < math.inf
 
 
 def _items(x: ArrayLike) -> NDArray[Any]:

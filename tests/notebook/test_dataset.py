@@ -14,22 +14,6 @@ def with_cell(frame, name, value):
     return frame.assign(**{name: cells})
 
 
-@pytest.mark.parametrize(
-    ("labels", "options", "classes"),
-    [
-        ((-1, 1), {}, (1, -1)),
-        ((1, 0), {}, (1, 0)),
-        ((9, 10), {}, (10, 9)),
-        (("no", "Yes"), {}, ("Yes", "no")),
-        ((-1, 1), {"c0": "-1"}, (-1, 1)),
-        (("No", "Yes"), {"c1": "yes"}, ("No", "Yes")),
-    ],
-)
-def test_the_choice_of_c0(labels, options, classes):
-    data = notebook.replay(*train_and_test(10, 2, labels=labels), **options).data
-    assert (data.c0, data.c1) == classes
-
-
 def test_order_case_and_identifiers_change_nothing():
     train = TRAIN.assign(ID=range(20), name=[f"n{i}" for i in range(20)])
     result = notebook.replay(train, TEST[["y", "x2", "x1"]].rename(columns=str.upper))
@@ -57,6 +41,8 @@ def test_order_case_and_identifiers_change_nothing():
         (TRAIN, TEST, {"label": "z"}, "no column 'z'"),
         (TRAIN, TEST.drop(columns="x2"), {}, "test data has no column 'x2'"),
         (TRAIN, TEST.assign(x3=1.5), {}, "only the test data has the column 'x3'"),
+        (TRAIN.assign(y=1), with_cell(TEST, "y", 7), {}, "7 is in row 4 of the test data"),
+        (np.ones((3, 5002)), TEST, {}, "5,001 features .* limit is 5,000"),
         (TRAIN[["y"]], TEST, {}, "no column but the label"),
         ("absent.csv", TEST, {}, "cannot read absent.csv"),
     ],

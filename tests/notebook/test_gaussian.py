@@ -6,6 +6,7 @@ import pytest
 from pyport import notebook
 from pyport.errors import InputError
 from pyport.notebook.gaussian import TrainingRows
+from tests.notebook.reference import CLASSIFIERS
 from tests.support import R_BUILD, assert_same, blobs, table
 
 SQUARE = np.array([[0, 0], [2, 0], [0, 2], [2, 2]], float)
@@ -28,22 +29,39 @@ BREAKDOWNS = {
 
 
 @pytest.mark.parametrize("case", BREAKDOWNS)
-def test_breaks_down_as_r_does(reference, case):
+def test_breaks_down_as_r_does(R, case):
+    R.source(CLASSIFIERS)
     X, y, test, error = BREAKDOWNS[case]
     truth = np.ones(len(test))
     assert_same(notebook.bayesian(X, y, test, truth, 1, 0), error)
     if R_BUILD == "openblas" and case.startswith("no usable covariance"):
         error = math.nan  # Unlike the reference LAPACK, OpenBLAS factors NA without complaint.
-    assert_same(
-        error, reference("bayesian(X, y, test, truth, 1, 0)", X=X, y=y, test=test, truth=truth)
-    )
+    given = {"X": X, "y": np.array(y), "test": np.array(test), "truth": truth}
+    assert_same(error, R("as.numeric(bayesian(X, y, test, truth, 1, 0))", **given))
 
 
-def test_a_class_of_one_row_leaves_the_other_with_a_weight_below_one(reference):
+def test_a_class_of_one_row_leaves_the_other_with_a_weight_below_one(R):
+    R.source(CLASSIFIERS)
     X, y = np.r_[SQUARE, [[7, 7]]], np.array([1, 1, 1, 1, 0])
     covariance = TrainingRows(X, y == 1).fit(5).covariance
     assert_same(covariance, 0.8 * (4 / 3) * np.eye(2))
-    assert_same(covariance, reference("gaussian_stages(X, y, X, 1, 0)$covariance", X=X, y=y))
+    assert_same(covariance, R("gaussian_stages(X, y, X, 1, 0)$covariance", X=X, y=y))
+
+
+def test_the_linear_weights_give_the_log_odds_of_c1():
+    X, y = blobs(31, 4)
+    gaussians = TrainingRows(X, y == 1).fit(31)
+    weights = gaussians.linear_weights()
+    for_c0, for_c1 = np.log(gaussians.priors)[:, None] + gaussians.classify(X).log_densities
+    assert_same(weights[0] + X @ weights[1:], for_c1 - for_c0, exact=False)
+
+
+@pytest.mark.parametrize("labels", [("a", "b"), (True, False), (0.5, 2)])
+def test_labels_of_any_type_give_one_error(labels):
+    X, y = blobs(40, 2)
+    named = np.array(labels)[y]
+    expected = notebook.bayesian(X, y, X, y, 0, 1)
+    assert notebook.bayesian(X, named, X, named.tolist(), *labels) == expected > 0
 
 
 def test_dataframe_columns_match_by_name():

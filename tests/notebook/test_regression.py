@@ -4,9 +4,11 @@ import statsmodels.api as sm
 
 from pyport import notebook
 from pyport.errors import InputError
+from pyport.notebook.regression import Settings, weights_after
 from pyport.parity.tolerance import SAME_FORMULA
 from pyport.rbase import RandomStream
-from tests.support import assert_close, assert_same, blobs, peak_bytes
+from tests.notebook.reference import CLASSIFIERS
+from tests.support import assert_close, assert_same, blobs, peak_bytes, train_and_test
 
 
 def fit(X, y, tau_max, rng=None, epsilon=0.01, eta=0.01):
@@ -15,32 +17,40 @@ def fit(X, y, tau_max, rng=None, epsilon=0.01, eta=0.01):
 
 @pytest.mark.parametrize("rows", [1, 9, 10, 37, 999, 1200])
 @pytest.mark.parametrize("tau_max", [1, 2, 1000])
-def test_weights_and_stream_equal_r(R, reference, rows, tau_max):
-    (X, y), rng = blobs(1200, 3), RandomStream(4)
-    R("seeded_state(4, 'rejection')")
-    r = reference(
-        "logistic(X, y, rows, 1, 0.01, 0.01, tau_max)", X=X, y=y, rows=rows, tau_max=tau_max
-    )
+def test_weights_and_stream_equal_r(R, rows, tau_max):
+    R.source(CLASSIFIERS)
+    X, y = blobs(1200, 3)
+    rng = R.set_seed(4)
+    r = R("logistic(X, y, rows, 1, 0.01, 0.01, tau_max)", X=X, y=y, rows=rows, tau_max=tau_max)
     assert_same(notebook.logistic(X, y, rows, 1, 0.01, 0.01, tau_max, rng=rng), r)
-    assert rng.random_seed.tolist() == R(".Random.seed").tolist()
+    assert rng.runif(1)[0] == R("runif(1)")
 
 
 @pytest.mark.parametrize("seed", range(6))
 @pytest.mark.parametrize("epsilon", [0.02, 0.3, 2])
-def test_stops_early_where_r_does(R, reference, seed, epsilon):
+def test_stops_early_where_r_does(R, seed, epsilon):
     """Here the errors are each below epsilon long before their sum is."""
     X, y = blobs(60, 4, seed, gap=5)
-    X, rng = X - 2.5, RandomStream(seed)
-    R("seeded_state(seed, 'rejection')", seed=seed)
-    r = reference("logistic(X, y, 60, 1, epsilon, 0.3, 3000)", X=X, y=y, epsilon=epsilon)
+    X -= 2.5
+    R.source(CLASSIFIERS)
+    rng = R.set_seed(seed)
+    r = R("logistic(X, y, 60, 1, epsilon, 0.3, 3000)", X=X, y=y, epsilon=epsilon)
     assert_same(fit(X, y, 3000, rng, epsilon, eta=0.3), r)
-    assert rng.random_seed.tolist() == R(".Random.seed").tolist()
+    assert rng.runif(1)[0] == R("runif(1)")
 
 
 def test_a_cost_equal_to_epsilon_stops():
     X, y = blobs(1, 2)
     start = fit(X, y, 1)
     assert fit(X, y, 50, epsilon=notebook.cost(start, X, 1 - y, 1)).tolist() == start.tolist()
+
+
+def test_the_weights_after_any_number_of_updates():
+    frames, steps = train_and_test(20, 2), []
+    data = notebook.replay(*frames, sizes=[5, 20], on_step=steps.append).data
+    start = steps[1].stream_before
+    assert weights_after(999, data, 20, Settings(), start).tolist() == steps[1].weights.tolist()
+    assert weights_after(0, data, 20, Settings(), start).tolist() == start.runif(3).tolist()
 
 
 def test_each_update_follows_the_score_of_statsmodels():

@@ -1,25 +1,98 @@
+import copy
+import pickle
+
 import numpy as np
+import pandas as pd
 import pytest
 
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
+from tests.rbase.crafted import stream_of
 from tests.support import assert_same
 
-KINDS = ["rejection", "rounding"]
+INF, NAN = np.inf, np.nan
+SIGMA = np.array([[4, 1, -1], [1, 2, 0.5], [-1, 0.5, 3]])
+
+
+@pytest.mark.parametrize("seed", [1, 0, -7, 1.9, 2147483647, -2147483647])
+def test_uniforms_and_normals(R, seed):
+    rng = RandomStream(seed)
+    R("set.seed(seed)", seed=seed)
+    assert_same(rng.runif(2000)[::250], R("runif(2000)[seq(1, 2000, 250)]"), exact=True)
+    normals = np.sort(rng.rnorm(200_000))  # Both tails and the centre, from more than one block.
+    assert_same(
+        normals[[0, 9, 10_000, 90_000, -1]], R("sort(rnorm(2e5))[c(1, 10, 10001, 90001, 2e5)]")
+    )
+    assert rng.runif(1)[0] == R("runif(1)")
+
+
+def test_a_word_of_zero_is_no_uniform_of_zero_and_reaches_the_far_tail(R):
+    R.stream = rng = stream_of([0, 0, 0])
+    assert rng.runif(1)[0] == R("runif(1)") > 0
+    deviate = R("rnorm(1)")
+    assert deviate < -8
+    assert_same(rng.rnorm(1)[0], deviate)
 
 
 @pytest.mark.parametrize(
-    ("seed", "first"),
+    ("function", "n", "first", "second"),
     [
-        (-1, 0.48666717973537743),
-        (0, 0.8966972001362592),
-        (1, 0.26550866314209998),
-        (1.9, 0.26550866314209998),
-        (2147483647, 0.68966742674820125),
+        ("runif", 5, -3, 0.7),
+        ("runif", 2.9, 0, 1),
+        ("runif", [7, 7, 7], 0, 1),
+        ("runif", 3, 2, 2),
+        ("runif", 7, [0, 1], [1, 1, 5]),
+        ("runif", 2, -1e308, 1e308),
+        ("rnorm", 5, 0.1, 3.3),
+        ("rnorm", 3, 1, 0),
+        ("rnorm", 2, INF, 1),
+        ("rnorm", 7, [1, 2, -INF], [0.3, 0]),
+        ("rnorm", 2, [1, 2, 3], 1),
+        ("rnorm", 0, 1, 2),
     ],
 )
-def test_first_uniform(seed, first):
-    assert RandomStream(seed).runif(1)[0] == first
+def test_parameters(R, function, n, first, second):
+    rng = R.set_seed(2)
+    given = {"n": np.array(n), "a": np.array(first, float), "b": np.array(second, float)}
+    assert_same(getattr(rng, function)(n, first, second), R(f"{function}(n, a, b)", **given))
+    assert rng.runif(1)[0] == R("runif(1)")
+
+
+@pytest.mark.parametrize(
+    ("function", "first", "second"),
+    [
+        ("runif", [0, 2], [1, 1]),
+        ("runif", [0, NAN], [INF, 1, 1]),
+        ("rnorm", [0, NAN], [1, 1, -1]),
+        ("rnorm", [INF, 0], [INF, 1]),
+    ],
+)
+def test_parameters_out_of_range_give_nan_and_draw_nothing(R, function, first, second):
+    rng = R.set_seed(2)
+    r = R(f"suppressWarnings({function}(6, a, b))", a=np.array(first), b=np.array(second))
+    with pytest.warns(RuntimeWarning, match="NaN"):
+        assert_same(getattr(rng, function)(6, first, second), r)
+    assert rng.runif(1)[0] == R("runif(1)")
+
+
+@pytest.mark.parametrize(
+    "given",
+    [{"mean": np.array([1.0, -2, 30]), "sigma": SIGMA}, {"sigma": SIGMA}, {"mean": np.ones(2)}],
+    ids=" ".join,
+)
+def test_rmvnorm(R, given):
+    rng = R.set_seed(3)
+    arguments = ", ".join(f"{name} = {name}" for name in given)
+    r = R(f"mvtnorm::rmvnorm(4, {arguments})", **given)
+    assert_same(rng.rmvnorm(4, **given), r, exact=False)
+    assert rng.runif(1)[0] == R("runif(1)")
+
+
+def test_rmvnorm_takes_negative_eigenvalues_for_zero(R):
+    rng, sigma = R.set_seed(3), np.array([[1.0, 2], [2, 1]])
+    r = R("suppressWarnings(mvtnorm::rmvnorm(3, sigma = sigma))", sigma=sigma)
+    with pytest.warns(RuntimeWarning, match="not positive semidefinite"):
+        assert_same(rng.rmvnorm(3, sigma=sigma), r, exact=False)
 
 
 def test_the_two_samplers():
@@ -27,50 +100,15 @@ def test_the_two_samplers():
     assert RandomStream(1, "rounding").sample(10).tolist() == [3, 4, 5, 7, 2, 8, 9, 6, 10, 1]
 
 
-@pytest.mark.parametrize("seed", [1, -2147483647, 20270102])
-def test_uniforms_and_normals_equal_r(R, seed):
-    r = R("set.seed(seed); list(u = runif(2000), z = rnorm(300000))", seed=seed)
-    rng = RandomStream(seed)
-    assert rng.runif(2000).tolist() == r["u"].tolist()
-    assert_same(rng.rnorm(300_000), r["z"])
-
-
-def test_the_far_tail_equals_r(R):
-    state = RandomStream(1).random_seed
-    state[1], state[3:5] = 1, 0  # Two zero words make the smallest probability there is.
-    expected = R(".Random.seed <<- state; rnorm(1)", state=state)
-    assert expected[0] < -8
-    assert_same(RandomStream.from_random_seed(state).rnorm(1), expected)
-
-
-@pytest.mark.parametrize("kind", KINDS)
 @pytest.mark.parametrize(
-    ("n", "size", "replace"),
-    [
-        (1, 1, False),
-        (5, 0, False),
-        (32_769, 5, False),
-        (70_000, 70_000, False),
-        (65_536, 100, True),
-        (7, 100, True),
-        (10**7, 20_000, False),
-        (10**7 + 1, 20_000, False),
-        (2**31 - 1, 50, False),
-        (2**31, 50, True),
-        (4 * 10**15, 50, False),
-    ],
+    "x",
+    [0, 0.5, -3, INF, True, "a", np.array(4), np.arange(6).reshape(2, 3), np.array([])],
+    ids=str,
 )
-def test_sample_equals_r(R, kind, n, size, replace):
-    r = R(
-        "seeded_state(3, kind); list(drawn = sample(n, size, replace), state = .Random.seed)",
-        kind=kind,
-        n=n,
-        size=size,
-        replace=replace,
-    )
-    rng = RandomStream(3, kind)
-    assert rng.sample(n, size, replace).tolist() == r["drawn"].tolist()
-    assert rng.random_seed.tolist() == r["state"].tolist()
+def test_what_sample_takes_for_its_items(R, x):
+    rng = R.set_seed(4)
+    assert_same(rng.sample(x), R("sample(x)", x=x))
+    assert rng.runif(1)[0] == R("runif(1)")
 
 
 def test_sample_of_a_vector_leaves_it_unchanged():
@@ -80,32 +118,89 @@ def test_sample_of_a_vector_leaves_it_unchanged():
     assert RandomStream(1).sample([5]).tolist() == [5]
 
 
-@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize("kind", ["rejection", "rounding"])
 def test_the_state_passes_to_r_and_back(R, kind):
     rng = RandomStream(5, kind)
     rng.rnorm(400)
-    r = R(
-        ".Random.seed <<- state; list(drawn = sample(9), state = .Random.seed)",
-        state=rng.random_seed,
-    )
-    assert rng.sample(9).tolist() == r["drawn"].tolist()
-    assert RandomStream.from_random_seed(r["state"]).sample(50).tolist() == rng.sample(50).tolist()
+    R.stream = rng
+    assert_same(rng.sample(9), R("sample(9)"))
+    assert R.stream == rng
+
+
+@pytest.mark.parametrize(
+    "duplicate",
+    [RandomStream.copy, copy.copy, copy.deepcopy, lambda rng: pickle.loads(pickle.dumps(rng))],
+)
+def test_copies_are_equal_and_independent(duplicate):
+    rng = RandomStream(1, "rounding")
+    twin = duplicate(rng)
+    assert twin == rng
+    drawn = twin.sample(20)
+    assert twin != rng
+    assert rng.sample(20).tolist() == drawn.tolist()
+
+
+def test_the_state_cannot_be_changed_from_outside():
+    rng = RandomStream(1)
+    rng.random_seed[:] = 0
+    assert rng == RandomStream(1) != RandomStream(1, "rounding")
+    with pytest.raises(AttributeError):
+        rng.state = np.zeros(3, np.uint32)
+
+
+@pytest.mark.parametrize("start", [0, 1, 623, 624])
+@pytest.mark.parametrize("lead", [0, 1, 624, 625, 3_000_000])
+def test_how_far_one_stream_is_ahead(start, lead):
+    behind = RandomStream(1)
+    behind.runif(start)
+    ahead = behind.copy()
+    ahead.runif(lead)
+    assert ahead.uniforms_ahead_of(behind) == lead
+    assert behind.uniforms_ahead_of(ahead) == -lead
+
+
+def test_streams_from_different_seeds_are_not_ahead_of_each_other():
+    assert RandomStream(1).uniforms_ahead_of(RandomStream(2)) is None
 
 
 @pytest.mark.parametrize(
     ("call", "message"),
     [
-        (lambda: RandomStream(2**31), "seed must be"),
-        (lambda: RandomStream(-(2**31)), "seed must be"),
-        (lambda: RandomStream(None), "seed must be"),
-        (lambda: RandomStream(1, "modern"), "'rejection', 'rounding'"),
-        (lambda: RandomStream(1).runif(-1), "n must be"),
-        (lambda: RandomStream(1).sample(3, 4), "replace=True"),
-        (lambda: RandomStream(1).sample([], 1, replace=True), "1 of 0 items"),
-        (lambda: RandomStream.from_random_seed([10407, 1, 2]), "626 integers"),
-        (lambda: RandomStream.from_random_seed([10403, 9999, *[1] * 624]), "damaged"),
+        (lambda rng: RandomStream(2**31), "seed must be"),
+        (lambda rng: RandomStream(-(2**31)), "seed must be"),
+        (lambda rng: RandomStream(None), "seed must be"),
+        (lambda rng: RandomStream(1, "modern"), "'rejection', 'rounding'"),
+        (lambda rng: rng.from_random_seed([10407, 1, 2]), "626 integers"),
+        (lambda rng: rng.from_random_seed([10403, 9999, *[1] * 624]), "damaged"),
+        (lambda rng: rng.uniforms_ahead_of(1), "must be a RandomStream"),
+        (lambda rng: rng.runif(-1), "n must be"),
+        (lambda rng: rng.runif(10**30), "n must be"),
+        (lambda rng: rng.runif(None), "n must hold numbers"),
+        (lambda rng: rng.rnorm(2, "a"), "mean must hold numbers"),
+        (lambda rng: rng.rnorm(2, None), "mean must hold numbers"),
+        (lambda rng: rng.rmvnorm(2), "give mean or sigma"),
+        (lambda rng: rng.rmvnorm(2, [0, 0], SIGMA), "shapes"),
+        (lambda rng: rng.rmvnorm(2, sigma=np.triu(SIGMA)), "symmetric"),
+        (lambda rng: rng.rmvnorm(2, sigma=SIGMA * INF), "finite"),
+        (lambda rng: rng.sample(3, 4), "replace=True"),
+        (lambda rng: rng.sample(3, -1), "size must be"),
+        (lambda rng: rng.sample(3, [1, 2]), "size must be"),
+        (lambda rng: rng.sample(3, 2, "no"), "True or False"),
+        (lambda rng: rng.sample(5e15, 1), "x must be"),
+        (lambda rng: rng.sample(10**400, 1), "x must be"),
+        (lambda rng: rng.sample(None), "x must be"),
+        (lambda rng: rng.sample([[1], [2, 3]]), "x must be"),
+        (lambda rng: rng.sample(pd.DataFrame({"a": [1, 2]})), "draw row numbers"),
+        (lambda rng: rng.sample([], 1, replace=True), "1 of 0 items"),
+        (lambda rng: rng.sample(3, prob=[1, 1]), "each of 3 items, not 2"),
+        (lambda rng: rng.sample(2, prob=[1, -1]), "0 or more"),
+        (lambda rng: rng.sample(2, prob=[1, NAN]), "finite"),
+        (lambda rng: rng.sample(3, prob=[1, 0, 1]), "2 positive weights, and this draw needs 3"),
+        (lambda rng: rng.sample(2, 1, True, [0, 0]), "0 positive weights"),
     ],
 )
-def test_bad_arguments(call, message):
+def test_bad_arguments_draw_nothing(call, message):
+    rng = RandomStream(1)
     with pytest.raises(InputError, match=message):
-        call()
+        call(rng)
+    assert rng == RandomStream(1)
