@@ -27,26 +27,29 @@ class Deviations(NamedTuple):
     """Rows sorted by class, less their class's mean, and times the root of its weight."""
 
     rows: Floats
-    bounds: Ints  # Class k has rows[bounds[k] : bounds[k + 1]].
+    counts: Ints  # Of each class's rows.
     means: Floats
 
     def groups(self, *, pooled: bool) -> list[Floats]:
         """The rows of each class or, if `pooled`, all rows as one group."""
         if pooled:
             return [self.rows]
-        return [self.rows[start:stop] for start, stop in pairwise(self.bounds.tolist())]
+        bounds = [0, *self.counts.cumsum().tolist()]
+        return [self.rows[start:stop] for start, stop in pairwise(bounds)]
 
 
 def deviations(X: Floats, codes: Ints, weights: Floats) -> Deviations:
     """Centre rows on their class's mean. A class that has no rows gets the mean 0."""
-    classes = len(weights)
-    result = Deviations(
-        rows=np.empty(X.shape),
-        bounds=np.zeros(classes + 1, np.int64),
-        means=np.zeros((classes, X.shape[1])),
-    )
-    _centre_by_class(np.ascontiguousarray(X), codes, np.sqrt(weights), *result)
-    return result
+    X = np.ascontiguousarray(X)
+    counts = np.zeros(len(weights), np.int64)
+    firsts, sums = np.zeros((2, len(weights), X.shape[1]))
+    # Measured from its class's first row, a constant column sums to exactly 0.
+    _sum_by_class(X, codes, counts, firsts, sums)
+    with np.errstate(all="ignore"):
+        means = firsts + sums / np.maximum(counts, 1)[:, None]
+    rows = np.empty(X.shape)
+    _centre_by_class(X, codes, means, np.sqrt(weights), counts.cumsum() - counts, rows)
+    return Deviations(rows, counts, means)
 
 
 def scatter(groups: list[Floats], *, diagonal: bool) -> Floats:
@@ -76,7 +79,7 @@ def class_moments(
     def summarise(rows: slice) -> tuple[Ints, Moments]:
         centred = deviations(block(X, rows), codes[rows], weights)
         within = scatter(centred.groups(pooled=pooled), diagonal=diagonal)
-        return centred.bounds[1:] - centred.bounds[:-1], Moments(centred.means, within)
+        return centred.counts, Moments(centred.means, within)
 
     blocks = blocks_of(X)
     with mapper(len(blocks)) as run, np.errstate(all="ignore"):
@@ -145,32 +148,26 @@ def _merge(counts: Ints, means: Floats) -> tuple[Floats, Floats]:
 
 
 @kernel()
-def _centre_by_class(
-    X: Floats, codes: Ints, factors: Floats, out: Floats, bounds: Ints, means: Floats
-) -> None:
-    """Put class k's rows, less their mean and times factors[k], in out[bounds[k]:bounds[k + 1]]."""
-    rows, features = X.shape
-    # A counting sort: bounds[k] starts at the end of class k, and moves down to its start.
-    for i in range(rows):
-        bounds[codes[i]] += 1
-    for k in range(len(means)):
-        bounds[k + 1] += bounds[k]
-    for i in range(rows - 1, -1, -1):
-        bounds[codes[i]] -= 1
-        place = bounds[codes[i]]
-        for j in range(features):
-            out[place, j] = X[i, j]
+def _sum_by_class(X: Floats, codes: Ints, counts: Ints, firsts: Floats, sums: Floats) -> None:
+    """Count each class's rows, keep its first, and sum the rows' differences from that."""
+    for i in range(len(X)):
+        k = codes[i]
+        if counts[k] == 0:
+            for j in range(X.shape[1]):
+                firsts[k, j] = X[i, j]
+        counts[k] += 1
+        for j in range(X.shape[1]):
+            sums[k, j] += X[i, j] - firsts[k, j]
 
-    for k in range(len(means)):
-        members, mean = out[bounds[k] : bounds[k + 1]], means[k]
-        if len(members) == 0:
-            continue
-        for i in range(len(members)):  # Measured from the first row, a constant sums to exactly 0.
-            for j in range(features):
-                mean[j] += members[i, j] - members[0, j]
-        for j in range(features):
-            mean[j] = members[0, j] + mean[j] / len(members)
-        factor = factors[k]
-        for i in range(len(members)):
-            for j in range(features):
-                members[i, j] = (members[i, j] - mean[j]) * factor
+
+@kernel()
+def _centre_by_class(
+    X: Floats, codes: Ints, means: Floats, factors: Floats, places: Ints, out: Floats
+) -> None:
+    """Write class k's rows, less their mean and times factors[k], from out[places[k]] on."""
+    for i in range(len(X)):
+        k = codes[i]
+        place, factor = places[k], factors[k]
+        places[k] += 1
+        for j in range(X.shape[1]):
+            out[place, j] = (X[i, j] - means[k, j]) * factor

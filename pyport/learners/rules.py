@@ -13,7 +13,7 @@ import numpy as np
 from pyport.checks import Floats, Ints
 from pyport.learners.blocks import Matrix, block, blocks_of, check_finite
 from pyport.learners.design import Design, Scaling
-from pyport.threads import BLOCK_CELLS, for_each, row_blocks
+from pyport.threads import BLOCK_CELLS, even_blocks, for_each, row_blocks
 
 Block = Floats | Design
 Result = TypeVar("Result", Floats, Ints)
@@ -21,8 +21,8 @@ Result = TypeVar("Result", Floats, Ints)
 _PANEL_COLUMNS = 40  # Of a whitening matrix, multiplied at a time.
 _LARGEST_EXPONENT = 709  # The most whose exponential does not overflow.
 # A lone score reads its block once, so only the scores need stay in the cache.
-_STREAMED_ROWS = 2**15
-_MOST_STREAMED_CELLS = 2**21
+_STREAMED_ROWS = 50_000
+_CONVERTED_CELLS = 2**19
 
 
 class Rule:
@@ -89,9 +89,11 @@ class Linear(Rule):
     def _blocks(self, X: Matrix) -> list[slice]:
         if isinstance(X, Design):
             return row_blocks(len(X), X.layout.columns + self.width, 4 * BLOCK_CELLS)
-        if self.width == 1:
-            return blocks_of(X, min(_STREAMED_ROWS * X.shape[1], _MOST_STREAMED_CELLS))
-        return blocks_of(X)
+        if self.width > 1:
+            return blocks_of(X)
+        if isinstance(X, np.ndarray) and X.dtype == np.float64:
+            return even_blocks(len(X), _STREAMED_ROWS)  # These blocks are views, of any width.
+        return blocks_of(X, _CONVERTED_CELLS)
 
     def _score(self, X: Block) -> Floats:
         scores = X.times(self.coef) if isinstance(X, Design) else self.coef @ X.T
