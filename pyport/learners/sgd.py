@@ -160,7 +160,7 @@ def _sparse_passes(
     spare: Ints,
 ) -> None:
     while updates >= 0:  # As in the notebook, the last shuffle may go unused.
-        deal(generator, order, spare)
+        deal(generator.state, generator.rejection, order, spare)
         for i in range(len(order)):
             order[i] = spare[i]
         for row in order[:updates]:
