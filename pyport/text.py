@@ -30,3 +30,21 @@ def aligned(rows: Sequence[Sequence[str]]) -> list[str]:
         padded = [first.ljust(first_width), *map(str.rjust, others, widths)]
         lines.append("  ".join(padded).rstrip())
     return lines
+
+
+def size_ranges(sizes: Sequence[int]) -> str:
+    """Training sizes as the commands take them, like 1,5:500:5."""
+    parts = []
+    first = 0
+    while first < len(sizes):
+        last = min(first + 1, len(sizes) - 1)
+        step = sizes[last] - sizes[first]
+        while last + 1 < len(sizes) and sizes[last + 1] - sizes[last] == step:
+            last += 1
+        if step > 0 and last - first >= 2:
+            parts.append(f"{sizes[first]}:{sizes[last]}:{step}")
+            first = last + 1
+        else:
+            parts.append(str(sizes[first]))
+            first += 1
+    return ",".join(parts)

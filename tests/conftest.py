@@ -30,11 +30,9 @@ def datasets(R):
     }
 
 
-@pytest.hookimpl(tryfirst=True)
-def pytest_collection_modifyitems(items):
-    for item in items:
-        if "datasets" in item.fixturenames:  # Outside data are never stored.
-            item.add_marker("live_r")
+def pytest_itemcollected(item):
+    if "datasets" in item.fixturenames:  # Outside data are never stored.
+        item.add_marker("live_r")
 
 
 @pytest.fixture

@@ -35,13 +35,13 @@ def assert_same(port, r, exact=EXACT):
 
 
 def assert_parity(report, exact=EXACT):
+    assert report.unverified is None
+    assert "error rates" not in report.not_checked
     for stage in report.stages:
         assert stage.values > 0
-        if stage.name == "reading":
-            assert stage.ulps <= 1 if exact else stage.verdict != "different", str(stage.first)
-        elif exact:
+        if exact:
             assert stage.verdict == "identical", str(stage.first)
-        elif stage.name == "scaling":
+        elif stage.name in ("reading", "scaling"):
             assert stage.verdict != "different", str(stage.first)
     assert report.differing_sizes == report.singular_sizes, str(report.first_difference)
 
@@ -78,3 +78,10 @@ def peak_bytes(work):
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
+
+
+def edited(text, edits):
+    for old, new in edits.items():
+        assert old in text
+        text = text.replace(old, new)
+    return text

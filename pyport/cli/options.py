@@ -1,5 +1,6 @@
 """Arguments and options that several commands take."""
 
+import re
 from collections.abc import Callable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -14,6 +15,8 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(dir_okay=False, path_type=Path)
 FILE_OR_STDOUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
+_SIZE_RANGE = re.compile(r"(?P<first>\d{1,18})(:(?P<last>\d{1,18})(:(?P<step>\d{1,18}))?)?")
+
 
 def _together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
@@ -25,23 +28,27 @@ def _together(*decorators: Decorator) -> Decorator:
 
 
 def _parse_sizes(_: click.Context, __: click.Parameter, text: str | None) -> Iterator[int] | None:
-    def span(first: int, last: int | None = None, step: int = 1) -> range:
-        if step < 1 or (last is not None and last < first):
-            raise ValueError
-        return range(first, (first if last is None else last) + 1, step)
-
-    try:
-        return (
-            None
-            if text is None
-            else chain(*[span(*map(int, part.split(":"))) for part in text.split(",")])
-        )
-    except (TypeError, ValueError):
-        raise click.BadParameter(f"{text!r} is not like 5:500:5 or 10,20,40") from None
+    """The sizes come one at a time, so that a range far too long is refused at its first misfit."""
+    if text is None:
+        return None
+    ranges = []
+    for part in text.split(","):
+        found = _SIZE_RANGE.fullmatch(part.replace(" ", ""))
+        if found is None:
+            raise click.BadParameter(f"{text!r} is not like 5:500:5 or 10,20,40")
+        first = int(found["first"])
+        last = int(found["last"] or first)
+        step = int(found["step"] or 1)
+        if last < first or step == 0:
+            raise click.BadParameter(f"{part!r} does not count upwards, as 5:500:5 does")
+        ranges.append(range(first, last + 1, step))
+    return chain.from_iterable(ranges)
 
 
 def comma_separated(_: click.Context, __: click.Parameter, text: str | None) -> list[str] | None:
-    return None if text is None else [part.strip() for part in text.split(",")]
+    if text is None:
+        return None
+    return [part.strip() for part in text.split(",")]
 
 
 def sizes(default: str) -> Decorator:
@@ -88,17 +95,4 @@ notebook_inputs = _together(
         default=defaults.SAMPLE_KINDS[0],
         help="R's sampler; before R 3.6 it was rounding.",
     ),
-)
-
-study_inputs = _together(
-    click.argument("data", type=FILE, required=False),
-    label,
-    click.option("--drop", metavar="COL", multiple=True, help="Leave a column out. Repeatable."),
-    click.option(
-        "--categorical",
-        metavar="COL",
-        multiple=True,
-        help="Treat a column as categories. Repeatable.",
-    ),
-    seed,
 )

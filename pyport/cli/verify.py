@@ -1,19 +1,37 @@
 """pyport verify"""
 
+import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
+from click.core import ParameterSource
 
+from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
+from pyport.text import aligned, size_ranges
 
 if TYPE_CHECKING:
     from pyport.parity.report import Report
+    from pyport.tables import ReadOptions
+
+_USUAL_SETTINGS = {
+    "eta": defaults.ETA,
+    "epsilon": defaults.EPSILON,
+    "tau_max": defaults.TAU_MAX,
+    "sample_kind": defaults.SAMPLE_KINDS[0],
+}
+_SHOWN_WARNINGS = 10
 
 
 @click.command(short_help="Compare the port with R, stage by stage.")
 @options.notebook_inputs
-@click.option("--notebook", type=options.FILE, help="Your copy of the notebook: .R or .ipynb.")
+@click.option(
+    "--notebook", type=options.FILE, help="Run your copy of the notebook: .R, .ipynb, .Rmd or .qmd."
+)
+@click.option(
+    "--functions-only", is_flag=True, help="Run only its functions, with the settings given here."
+)
 @click.option(
     "--r-home",
     type=click.Path(path_type=Path),
@@ -21,61 +39,105 @@ if TYPE_CHECKING:
     help="The R to use.  [default: a pinned R, fetched on first use]",
 )
 @click.option(
+    "--r-package",
+    "r_packages",
+    metavar="NAME",
+    multiple=True,
+    help="Add a package from conda-forge to the pinned R. Repeatable.",
+)
+@click.option(
     "--json", type=options.FILE_OR_STDOUT, metavar="FILE|-", help="Write the report as JSON."
 )
-def verify(files: tuple[Path, ...], json: Path | None, **settings: Any) -> None:
+@inputs.reading
+def verify(
+    files: tuple[Path, ...], json: Path | None, reading: "ReadOptions", **settings: Any
+) -> None:
     """Run R and the port on the same data and seed, and compare every stage.
 
-    Exits with 1 if any stage differs by more than rounding.
+    With --notebook, the settings are taken from your notebook. Exits with 1 unless it passes.
     """
+    context = click.get_current_context()
     train, test = inputs.train_and_test(files)
-    output.check_outputs([train, test, settings["notebook"]], json)
+    notebook = settings["notebook"]
+    output.check_outputs([train, test, notebook], json)
 
+    from pyport.notebook.dataset import TEST, TRAIN
     from pyport.parity import verification
 
-    report = verification.verify(train, test, **settings)
-    terminal.remark(*report.remarks)
+    given = {
+        name: value
+        for name, value in settings.items()
+        if context.get_parameter_source(name) != ParameterSource.DEFAULT
+    }
+    tables = inputs.read_raw(train, reading, TRAIN), inputs.read_raw(test, reading, TEST)
+    report = verification.verify(*tables, **given)
+    terminal.remark(*report.remarks, *_warnings(report))
     if json:
         output.write(json, report.to_json())
     if json != output.STDOUT:
-        source = settings["notebook"] or "r_reference"
-        terminal.say(
-            f"pyport against {source} on {report.r_version}",
-            "",
-            *_table(report),
-            "",
-            *_findings(report),
-        )
-    click.get_current_context().exit(0 if report.passed else 1)
+        terminal.say(f"pyport against {notebook or 'r_reference'} on {report.r_version}", "")
+        if report.stages:
+            terminal.say(*_table(report), "")
+        if notebook and report.settings:
+            terminal.say(f"The port ran as: {_command(files, reading, report.settings)}")
+        terminal.say(*_limits(report), *_findings(report))
+    context.exit(0 if report.passed else 1)
+
+
+def _warnings(report: "Report") -> list[str]:
+    lines = [f"R warned {warning}" for warning in report.warnings[:_SHOWN_WARNINGS]]
+    if len(report.warnings) > _SHOWN_WARNINGS:
+        lines.append(f"R gave {len(report.warnings):,} different warnings: --json has them all.")
+    return lines
 
 
 def _table(report: "Report") -> list[str]:
-    rows = [
-        [
-            s.name,
-            f"{s.values:,}",
-            *(f"{gap:.2g}" for gap in (s.absolute, s.relative, s.ulps)),
-            s.verdict,
-        ]
-        for s in report.stages
-    ]
-    return terminal.table([["stage", "values", "max abs", "max rel", "max ulp", "verdict"], *rows])
+    rows = [["stage", "values", "max abs", "max rel", "max ulp", "verdict"]]
+    for stage in report.stages:
+        gaps = [f"{gap:.2g}" for gap in (stage.absolute, stage.relative, stage.ulps)]
+        rows.append([stage.name, f"{stage.values:,}", *gaps, stage.verdict])
+    return aligned(rows)
+
+
+def _command(files: tuple[Path, ...], reading: "ReadOptions", settings: dict[str, Any]) -> str:
+    """The `pyport notebook` command that gives the same numbers."""
+    words = ["pyport", "notebook", *(path.as_posix() for path in files)]
+    for name, value in (settings | vars(reading)).items():
+        if value is None or value == _USUAL_SETTINGS.get(name):
+            continue
+        if name == "sizes":
+            value = size_ranges(value)
+        elif isinstance(value, bool):
+            value = str(value).upper()
+        words += [f"--{name.replace('_', '-')}", str(value)]
+    return shlex.join(words)
+
+
+def _limits(report: "Report") -> list[str]:
+    lines = []
+    if report.left_out:
+        lines.append(f"Not run: {'; '.join(report.left_out)}.")
+    if report.not_checked:
+        lines.append(f"Not checked: {', '.join(report.not_checked)}.")
+    return lines
 
 
 def _findings(report: "Report") -> list[str]:
-    if not report.passed:
+    if report.unverified is not None:
+        return [f"Not verified: {report.unverified}."]
+    if report.first_difference is not None:
         lines = [f"First difference: {report.first_difference}"]
         if report.singular_sizes:
-            sizes = ", ".join(map(str, report.singular_sizes))
             lines.append(
-                f"The Bayesian results differ at sizes {sizes}, where the covariance is singular "
-                "or nearly so. There, R's own answer depends on how its BLAS rounds."
+                f"The Bayesian results differ at sizes {size_ranges(report.singular_sizes)}, where "
+                "the covariance is singular or nearly so. There, R's own answer depends on how its "
+                "BLAS rounds."
             )
         return lines
-    rounded = [stage.first for stage in report.stages if stage.first]
-    if not rounded:
-        return ["Passed: every value is identical, to the last bit."]
-    return [
-        *(f"First rounding difference in {first}" for first in rounded),
-        "Passed: nothing differs by more than rounding.",
-    ]
+
+    rounded = [stage.first for stage in report.stages if stage.first is not None]
+    lines = [f"First rounding difference in {first}" for first in rounded]
+    compared = " that was compared" if report.not_checked or report.left_out else ""
+    if rounded:
+        return [*lines, f"Passed: nothing{compared} differs by more than rounding."]
+    return [f"Passed: every value{compared} is identical, to the last bit."]

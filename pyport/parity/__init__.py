@@ -1,1 +1,1 @@
-"""Finding R, calling it, and comparing it with the port stage by stage."""
+"""`verify`: the notebook's stages in R beside the port's."""

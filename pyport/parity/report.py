@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from pyport.checks import Floats
 from pyport.parity.tolerance import ROUNDING
+from pyport.testing.gaps import gaps
 
 STAGES = (
     "reading",
@@ -23,10 +24,23 @@ STAGES = (
     "error rates",
 )
 
+Verdict = Literal["identical", "within rounding", "different"]
+_SMALLEST_NORMAL = float(np.finfo(np.float64).tiny)  # Below it, a double has fewer digits.
+
 
 @dataclass(frozen=True)
 class Difference:
-    """One value on which R and the port disagree. Rows and updates count from 1."""
+    """One value on which R and the port disagree.
+
+    Attributes
+    ----------
+    stage, quantity : str
+        What was compared.
+    r, port : float
+        The two values.
+    size, row, update : int or None
+        Where, as far as they apply. Rows and updates count from 1; update 0 is the initial weights.
+    """
 
     stage: str
     quantity: str
@@ -34,7 +48,7 @@ class Difference:
     port: float
     size: int | None = None
     row: int | None = None
-    update: int | None = None  # 0 stands for the initial weights.
+    update: int | None = None
 
     def __str__(self) -> str:
         counts = {"size": self.size, "update": self.update, "row": self.row}
@@ -43,86 +57,140 @@ class Difference:
         return f"{where}: R has {self.r!r}, the port {self.port!r}"
 
 
+# Describes the value at an index, as keywords of Difference.
+Place = Callable[..., dict[str, Any]]
+
+
 @dataclass
 class Stage:
-    """The largest differences among the values of one stage."""
+    """The outcome of one stage.
+
+    Attributes
+    ----------
+    name : str
+    values : int
+        How many were compared.
+    absolute, relative, ulps : float
+        The largest differences among them.
+    verdict : "identical", "within rounding" or "different"
+    first : Difference or None
+        The first value that earns the verdict.
+    """
 
     name: str
     values: int = 0
     absolute: float = 0.0
     relative: float = 0.0
     ulps: float = 0.0
-    verdict: Literal["identical", "within rounding", "different"] = "identical"
-    first: Difference | None = None  # The first value that earns the verdict.
+    verdict: Verdict = "identical"
+    first: Difference | None = None
 
 
 @dataclass
 class Report:
-    """The outcome of `verify`."""
+    """The outcome of `verify`.
+
+    Attributes
+    ----------
+    passed : bool
+        Whether R gave error rates, and nothing that was compared differs beyond rounding.
+    r_version : str
+    settings : dict
+        The keywords with which `notebook.replay` gives the numbers that were compared.
+    stages : list of Stage
+        Those that were compared.
+    not_checked : list of str
+        The names of the others.
+    first_difference : Difference or None
+        The first beyond rounding.
+    differing_sizes, singular_sizes : list of int
+        The sizes with such a difference, and those of them that a singular covariance explains.
+    unverified : str or None
+        Why it has not passed, if that is for want of anything to compare.
+    left_out : list of str
+        The places in the notebook that were not run.
+    remarks : list of str
+        How the data were read, and why a stage was not checked.
+    warnings : list of str
+        R's own.
+    """
 
     r_version: str
+    settings: dict[str, Any] = field(default_factory=dict)
     stages: list[Stage] = field(default_factory=list)
-    first_difference: Difference | None = None  # The first beyond rounding.
+    first_difference: Difference | None = None
     differing_sizes: list[int] = field(default_factory=list)
-    singular_sizes: list[int] = field(
-        default_factory=list
-    )  # Those that a singular matrix explains.
-    remarks: list[str] = field(default_factory=list)  # On how the data were read.
+    singular_sizes: list[int] = field(default_factory=list)
+    unverified: str | None = None
+    left_out: list[str] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
 
     @property
     def passed(self) -> bool:
-        return self.first_difference is None
+        return self.first_difference is None and self.unverified is None
+
+    @property
+    def not_checked(self) -> list[str]:
+        checked = [stage.name for stage in self.stages]
+        return [name for name in STAGES if name not in checked]
 
     def to_json(self) -> bytes:
-        """Every field, and `passed`. NaN and the infinities become null."""
-        return (
-            msgspec.json.format(msgspec.json.encode({"passed": self.passed, **vars(self)})) + b"\n"
-        )
+        """Every attribute, as JSON. NaN and the infinities become null."""
+        contents = {"passed": self.passed, "not_checked": self.not_checked, **vars(self)}
+        return msgspec.json.format(msgspec.json.encode(contents)) + b"\n"
 
-    def stage(self, name: str) -> Stage:
-        """The stage of this name, which is added if it is new."""
-        if not any(stage.name == name for stage in self.stages):
-            self.stages = sorted([*self.stages, Stage(name)], key=lambda s: STAGES.index(s.name))
-        return next(stage for stage in self.stages if stage.name == name)
-
-    def compare(
-        self, name: str, r: ArrayLike, port: ArrayLike, place: Callable[..., dict[str, Any]]
-    ) -> bool:
-        """Add one array to a stage, and say if it agrees. `place` describes an index into it."""
+    def compare(self, name: str, r: ArrayLike, port: ArrayLike, place: Place) -> bool:
+        """Add one array to a stage, and say whether it agrees."""
         ours = np.atleast_1d(np.asarray(port, np.float64))
-        theirs = np.asarray(r, np.float64).reshape(ours.shape)
-        stage = self.stage(name)
+        theirs = np.asarray(r, np.float64)
+        stage = self._stage(name)
         stage.values += ours.size
-        absolute, relative = gaps(theirs, ours)
-        if not absolute.any():
+        if theirs.size != ours.size:
+            where = place(*[0] * ours.ndim)
+            stage.absolute = stage.relative = stage.ulps = np.inf
+            counts = Difference(name, "number of values", theirs.size, ours.size, where.get("size"))
+            self._judge(stage, "different", counts)
+            return False
+
+        theirs = theirs.reshape(ours.shape)
+        gap = gaps(ours, theirs)
+        if not gap.ulps.any():
             return True
-        stage.absolute = max(stage.absolute, float(absolute.max()))
+        relative = relative_gaps(ours, theirs, is_density=name == "densities")
+        stage.absolute = max(stage.absolute, float(gap.absolute.max()))
         stage.relative = max(stage.relative, float(relative.max()))
-        stage.ulps = max(stage.ulps, _ulps(theirs[absolute > 0], ours[absolute > 0]))
+        stage.ulps = max(stage.ulps, float(gap.ulps.max()))
 
         beyond = relative > ROUNDING
-        verdict: Any = "different" if beyond.any() else "within rounding"
+        verdict: Verdict = "different" if beyond.any() else "within rounding"
         if stage.verdict not in ("different", verdict):
-            index = tuple(np.argwhere(beyond if beyond.any() else absolute)[0].tolist())
+            index = tuple(np.argwhere(beyond if beyond.any() else gap.ulps)[0].tolist())
             details = {"r": float(theirs[index]), "port": float(ours[index]), **place(*index)}
-            stage.verdict, stage.first = verdict, Difference(name, **details)
-            if beyond.any():
-                self.first_difference = self.first_difference or stage.first
+            self._judge(stage, verdict, Difference(name, **details))
         return not beyond.any()
 
+    def _stage(self, name: str) -> Stage:
+        if name in self.not_checked:
+            self.stages.append(Stage(name))
+            self.stages.sort(key=lambda stage: STAGES.index(stage.name))
+        return next(stage for stage in self.stages if stage.name == name)
 
-def gaps(r: Floats, port: Floats) -> tuple[Floats, Floats]:
-    """Absolute and relative differences. NaN equals NaN, and is infinitely far from a number."""
-    same = (r == port) | (np.isnan(r) & np.isnan(port))
+    def _judge(self, stage: Stage, verdict: Verdict, difference: Difference) -> None:
+        if stage.verdict != "different":
+            stage.verdict = verdict
+            stage.first = difference
+        if verdict == "different" and self.first_difference is None:
+            self.first_difference = difference
+
+
+def relative_gaps(ours: Floats, theirs: Floats, *, is_density: bool = False) -> Floats:
+    """Each difference over the size that it is judged against, as `tolerance.ROUNDING` explains."""
+    absolute = gaps(ours, theirs).absolute
+    own_size = np.fmax(np.abs(ours), np.abs(theirs))
+    size = np.max(own_size, where=np.isfinite(own_size), initial=0.0)
     with np.errstate(all="ignore"):
-        absolute = np.where(same, 0.0, np.nan_to_num(np.abs(r - port), nan=np.inf, posinf=np.inf))
-        largest = np.max(np.abs([r, port]), where=np.isfinite([r, port]), initial=0.0)
-        return absolute, np.where(same, 0.0, absolute / largest)
-
-
-def _ulps(r: Floats, port: Floats) -> float:
-    """The most doubles that lie between two paired values."""
-    if not np.isfinite([r, port]).all():
-        return np.inf
-    a, b = np.abs(r).view(np.int64), np.abs(port).view(np.int64)
-    return float(np.where(np.signbit(r) == np.signbit(port), np.abs(a - b), a + b * 1.0).max())
+        if is_density:
+            own_size = np.fmax(own_size, _SMALLEST_NORMAL)
+            size = np.fmin(size, own_size * np.fmax(1, np.abs(np.log(own_size))))
+        return np.where(absolute > 0, absolute / size, 0.0)

@@ -36,10 +36,16 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "live_r: never recorded, and left out by --r-mode replay")
+    config.addinivalue_line("markers", "r: put on every test that uses the fixture R")
     run = _Run(config)
     config.stash[_RUN] = run
     config.pluginmanager.register(run.ledger)
     config.add_cleanup(run.close)
+
+
+def pytest_itemcollected(item: pytest.Item) -> None:
+    if "R" in getattr(item, "fixturenames", ()):
+        item.add_marker("r")
 
 
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:

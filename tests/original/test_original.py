@@ -3,17 +3,16 @@
 The notebook and these data sets are not part of the project, and are looked for in ../shared.
 """
 
-import shutil
-import subprocess
-
 import numpy as np
 import pytest
 
 import pyport
-from pyport import BayesianClassifier, example, notebook
-from pyport.parity.pinned import pinned_home
-from pyport.parity.session import R_REFERENCE
-from tests.support import ROOT, assert_parity, assert_same, train_and_test, xy
+from pyport import BayesianClassifier, example
+from pyport.parity.verification import NOTEBOOK_PACKAGES
+from pyport.testing import RSession
+from tests.support import ROOT, assert_parity, edited, train_and_test, xy
+
+pytestmark = pytest.mark.live_r
 
 SHARED = ROOT.parent / "shared"
 NOTEBOOK = SHARED / "original" / "notebook.R"
@@ -29,7 +28,8 @@ def paths(name):
 @pytest.mark.parametrize("name", NAMES)
 @pytest.mark.parametrize(("seed", "kind"), [(1, "rejection"), (2, "rounding")])
 def test_the_port_equals_the_notebooks_functions(R, name, seed, kind):
-    assert_parity(pyport.verify(*paths(name), seed, sample_kind=kind, notebook=NOTEBOOK, r_home=R))
+    options = {"sample_kind": kind, "notebook": NOTEBOOK, "functions_only": True}
+    assert_parity(pyport.verify(*paths(name), seed, session=R, **options))
 
 
 @pytest.mark.parametrize("labels", [(-1, 1), (-1, 0), ("No", "Yes")])
@@ -37,49 +37,71 @@ def test_the_port_equals_the_notebooks_functions(R, name, seed, kind):
 def test_early_stops_and_tiny_classes(R, labels, epsilon):
     frames = train_and_test(40, 25, gap=8, labels=labels)
     options = {"sizes": [2, 3, 5, 40], "epsilon": epsilon, "notebook": NOTEBOOK}
-    assert_parity(pyport.verify(*frames, r_home=R, **options))
+    assert_parity(pyport.verify(*frames, session=R, functions_only=True, **options))
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_r_reference_equals_the_notebooks_functions(R, name):
-    data = notebook.replay(*map(pyport.read_table, paths(name)), sizes=[5]).data
-    code = """
-        run <- new_experiment(load_engine(readLines(path)), X, y, new, new_y, c0, c1, settings)
-        stages_at(run, size, seeded_state(size, "rejection"))"""
-    inputs = {
-        "X": data.train.unscaled,
-        "y": data.train.is_c0,
-        "new": data.test.unscaled,
-        "new_y": data.test.is_c0,
-        "c0": data.c0,
-        "c1": data.c1,
-        "settings": {"eta": 0.01, "epsilon": 0.01, "tau_max": 1000},
-    }
-    for size in (2, 5, 27, 62, 126, 140):
-        original, ours = (
-            R(code, path=str(path), size=size, **inputs)
-            for path in (NOTEBOOK, R_REFERENCE / "classifiers.R")
-        )
-        assert len(original) == 5
-        for stage, values in original.items():
-            assert_same(ours[stage], values)
+@pytest.fixture(scope="module")
+def plotting_r():
+    with RSession(packages=NOTEBOOK_PACKAGES) as session:
+        yield session
 
 
-def test_the_whole_script_on_the_example(tmp_path):
-    for path in (example.TRAIN, example.TEST, NOTEBOOK):
-        shutil.copy(path, tmp_path)
-    script = "set.seed(1); source('notebook.R'); writeLines(sprintf('%.17g', as.matrix(Error)))"
-    rscript = pinned_home("plotting") / "bin" / "Rscript"
-    printed = subprocess.check_output([rscript, "--vanilla", "-e", script], cwd=tmp_path)
-    errors = np.array([float(word) for word in printed.split()]).reshape(3, 100).T
-    assert_same(notebook.replay(*pyport.load_example()).errors, errors)
+def test_the_whole_notebook_on_the_example(plotting_r):
+    report = pyport.verify(*paths("example"), notebook=NOTEBOOK, session=plotting_r)
+    assert_parity(report)
+    assert report.not_checked == []
+
+
+STEEP = "function(w, x) plogis(2 * w %*% t(cbind(1, x)))"
+ARGUMENTS = "c0, epsilon, eta, tau.max)"
+
+
+@pytest.mark.parametrize(
+    ("edits", "stage"),
+    [
+        ({"tau.max <- 1000": "tau.max <- 20"}, None),
+        ({"eta <- 0.01": "eta <- 0.5"}, None),
+        ({"library(mvtnorm)": "set.seed(1234); library(mvtnorm)"}, None),
+        ({"seq(5,30,5)": "seq(10,40,10)"}, None),
+        ({"c0=1\nc1=-1": "c0=-1\nc1=1"}, None),
+        ({"* 0.999": "* decay", "c0=1": "decay <- 0.999; c0=1"}, None),
+        ({"as.matrix(train.data)": "cbind(train.data$x1, train.data$x2)"}, None),
+        ({"tau <- 1 ": "library(MASS); tau <- 1 "}, None),
+        ({ARGUMENTS: "tau.max, eta, c0, epsilon)"}, None),
+        ({"scale(": "("}, "scaling"),
+        (
+            {"scale(test.data)": "scale(test.data, colMeans(train[1:2]), sapply(train[1:2], sd))"},
+            "scaling",
+        ),
+        ({"train.data = ": "train = train[sample(500), ]; train.data = "}, "scaling"),
+        (
+            {"tau.max){": "tau.max, decay){", "tau.max)  ": "tau.max, 0.9)", "0.999": "decay"},
+            "weights",
+        ),
+        ({"logistic <-": "fit <-", "= logistic(": "= fit(", "0.999": "0.9"}, "error rates"),
+        ({"\npredict <-": "\nlabel <-", "= predict(": "= label(", ">0.5": ">0.9"}, "error rates"),
+        ({"bayesian <-": "gda <-", "= bayesian(": "= gda(", ") > p1": ") < p1"}, "error rates"),
+        (
+            {"c0=1": f"sigmoid <- compiler::cmpfun({STEEP}); c0=1"},
+            "weights",
+        ),
+    ],
+)
+def test_edited_copies_pass_or_fail_at_their_stage(plotting_r, tmp_path, edits, stage):
+    shortened = edited(NOTEBOOK.read_text(), {"seq(5,500,5)": "seq(5,30,5)"})
+    (tmp_path / "copy.R").write_text(edited(shortened, edits))
+    report = pyport.verify(*paths("example"), notebook=tmp_path / "copy.R", session=plotting_r)
+    if stage is None:
+        assert_parity(report)
+    else:
+        assert report.first_difference.stage == stage
 
 
 @pytest.mark.parametrize("seed", range(2, 12))
 def test_sonar_over_seeds_around_its_singular_sizes(R, seed):
     kind = ["rejection", "rounding"][seed % 2]
     assert_parity(
-        pyport.verify(*paths("sonar"), seed, sizes=range(56, 67), sample_kind=kind, r_home=R)
+        pyport.verify(*paths("sonar"), seed, sizes=range(56, 67), sample_kind=kind, session=R)
     )
 
 

@@ -4,6 +4,7 @@ import os
 
 import numpy as np
 import pandas as pd
+import pytest
 from hypothesis import HealthCheck, given, seed, settings
 from hypothesis import strategies as st
 
@@ -45,11 +46,15 @@ def experiments(draw):
     return frame(rows), frame(draw(st.integers(2, 30))), options | {"c0": c0, "c1": c1}
 
 
+@pytest.mark.live_r
 @seed(int(os.environ.get("PYPORT_SEED", "1")))
 @settings(
-    max_examples=CASES, deadline=None, database=None, suppress_health_check=[HealthCheck.too_slow]
+    max_examples=CASES,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
 )
 @given(experiments())
 def test_generated_experiments_equal_r(R, experiment):
     train, test, options = experiment
-    assert_parity(pyport.verify(train, test, r_home=R, **options))
+    assert_parity(pyport.verify(train, test, session=R, **options))

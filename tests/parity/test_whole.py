@@ -1,0 +1,329 @@
+"""Verifying whole notebooks: each is experiment.R with some edits."""
+
+import io
+import json
+import re
+import shutil
+import subprocess
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+import pyport
+from pyport import example, notebook
+from pyport.bridge.launch import scratch_folder
+from pyport.errors import InputError, RError
+from tests.support import assert_parity, assert_same, edited
+
+pytestmark = pytest.mark.live_r
+
+EXPERIMENT = Path(__file__).with_name("experiment.R").read_text()
+TOP, FUNCTIONS, EXPERIMENT_CELL = re.split(r"\n(?=sigmoid <-|tau\.max <-)", EXPERIMENT)
+FIRST_LINE = "library(mvtnorm)"
+STEEP = "function(w, X) plogis(2 * drop(w %*% rbind(1, t(X))))"
+SCALE_TEST = "scale(test[1:2])"
+
+
+def renamed(name, edits):
+    return {f"{name} <- function": "mine <- function", f"<- {name}(": "<- mine(", **edits}
+
+
+def test_every_stage_can_be_seen(verify_notebook):
+    report = verify_notebook(EXPERIMENT)
+    assert_parity(report)
+    assert report.not_checked == report.left_out == []
+
+
+@pytest.mark.parametrize(
+    ("edits", "settings"),
+    [
+        ({"tau.max <- 200": "tau.max <- 20"}, {"tau_max": 20}),
+        ({"eta <- 0.01": "eta <- 0.5"}, {"eta": 0.5}),
+        ({"c0, epsilon, eta, tau.max)\n": "c0, 2, eta, tau.max)\n"}, {"epsilon": 2}),
+        ({FIRST_LINE: f"rm(list = ls()); set.seed(1234); {FIRST_LINE}"}, {"seed": 1234}),
+        ({"c1 <- -1": "c1 <- -1; set.seed(3); runif(1); set.seed(4)"}, {"seed": 4}),
+        ({"c1 <- -1": "c1 <- -1; RNGversion('3.5.0'); set.seed(2)"}, {"sample_kind": "rounding"}),
+        ({"seq(5, 30, 5)": "seq(10, 50, 20)"}, {"sizes": [10, 30, 50]}),
+        ({"seq(5, 30, 5)": "c(30, 10)"}, {"sizes": [30, 10]}),
+        ({"c0 <- 1\nc1 <- -1": "c0 <- -1\nc1 <- 1"}, {"c0": -1, "c1": 1}),
+        (renamed("logistic", {"eta <- 0.01": "eta <- 0.3"}), {"eta": 0.3}),
+    ],
+)
+def test_other_settings_pass_and_are_reported(verify_notebook, edits, settings):
+    report = verify_notebook(edited(EXPERIMENT, edits))
+    assert_parity(report)
+    assert {name: report.settings[name] for name in settings} == settings
+
+
+@pytest.mark.parametrize(
+    "edits",
+    [
+        {"eta * 0.999": "eta * decay", "c1 <- -1": "c1 <- -1; decay <- 0.999"},
+        {"X <- as.matrix(train.data)": "X <- cbind(train.data$x1, train.data$x2)"},
+        {"  w <- runif(3)": "  library(MASS)\n  w <- runif(3)"},
+        {"epsilon, eta, tau.max)": "tau.max, epsilon, eta)"},
+        {
+            "for_c0 <- p0.hat *": "delayedAssign('for_c0', p0.hat *",
+            "first), pooled)": "first), pooled))",
+        },
+        {"Error": "results"},
+        {FIRST_LINE: f"install.packages('mvtnorm'); {FIRST_LINE}"},
+        {"length(wrong))\n}": "length(wrong))\n}\nplot(Error)\nquit('no')\nError <- NULL"},
+    ],
+)
+def test_the_same_experiment_written_otherwise_passes(verify_notebook, edits):
+    assert_parity(verify_notebook(edited(EXPERIMENT, edits)))
+
+
+@pytest.mark.parametrize(
+    ("edits", "stage", "update"),
+    [
+        ({"scale(train[1:2])": "train[1:2]", SCALE_TEST: "test[1:2]"}, "scaling", None),
+        (
+            {SCALE_TEST: "scale(test[1:2], colMeans(train[1:2]), sapply(train[1:2], sd))"},
+            "scaling",
+            None,
+        ),
+        ({"train.label <- ": "train <- train[sample(500), ]\ntrain.label <- "}, "scaling", None),
+        ({"  w <- logistic": "  set.seed(1)\n  w <- logistic"}, "random stream", None),
+        (
+            {"tau.max) {": "tau.max, decay) {", "tau.max)\n": "tau.max, 0.9)\n", "0.999": "decay"},
+            "weights",
+            2,
+        ),
+        ({", tau.max)": ")", "0.999": "0.99"}, "weights", 2),
+        (
+            {"tau.max <- 200": f"tau.max <- 200; sigmoid <- compiler::cmpfun({STEEP})"},
+            "weights",
+            1,
+        ),
+        ({"pooled + p1.hat *": "pooled + 0.5 *"}, "covariances", None),
+        ({"> 0.5": "> 0.9"}, "predictions", None),
+        (renamed("logistic", {"0.999": "0.9"}), "error rates", None),
+        (renamed("predict", {"> 0.5": "> 0.9"}), "error rates", None),
+        (renamed("bayesian", {"for_c0 > for_c1": "for_c0 > 9 * for_c1"}), "error rates", None),
+        ({"length(wrong))\n}": "length(wrong))\n}\nError[2, 3] <- 0"}, "error rates", None),
+    ],
+)
+def test_another_experiment_fails_at_its_first_stage(verify_notebook, edits, stage, update):
+    report = verify_notebook(edited(EXPERIMENT, edits))
+    assert not report.passed
+    assert (report.first_difference.stage, report.first_difference.update) == (stage, update)
+
+
+def test_the_stages_that_could_not_be_seen_are_named(verify_notebook):
+    report = verify_notebook(
+        edited(EXPERIMENT, renamed("bayesian", {})), data=pyport.load_example()
+    )
+    assert_parity(report)
+    assert report.not_checked == ["reading", "priors and means", "covariances", "densities"]
+
+
+def test_with_no_error_table_it_has_not_passed(verify_notebook):
+    report = verify_notebook(EXPERIMENT + "rm(Error)")
+    assert not report.passed
+    assert "--functions-only" in report.unverified
+    assert "error rates" in report.not_checked
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"eta": 0.5}, "--eta is 0.5, but the notebook uses 0.01"),
+        ({"seed": 1}, "--seed is 1, but the notebook uses 9"),
+        ({"sizes": [5]}, "--sizes is 5, but the notebook uses 5:30:5"),
+        ({"c0": "-1"}, "--c0 is -1, but the notebook uses 1"),
+    ],
+)
+def test_an_option_that_contradicts_the_notebook(verify_notebook, options, message):
+    with pytest.raises(InputError, match=message):
+        verify_notebook("set.seed(9)\n" + EXPERIMENT, **options)
+
+
+def test_options_that_agree_with_it_or_that_it_leaves_open(verify_notebook):
+    report = verify_notebook(EXPERIMENT, seed=8, c0="1", tau_max=200, sizes=range(5, 31, 5))
+    assert_parity(report)
+    assert report.settings["seed"] == 8
+
+
+def test_it_works_in_a_scratch_folder_with_the_data_under_both_names(
+    verify_notebook, tmp_path, monkeypatch
+):
+    monkeypatch.chdir(tmp_path)
+    data = [Path("data/a.csv"), Path("b.csv")]
+    Path("data").mkdir()
+    for frame, path in zip(pyport.load_example(), data, strict=True):
+        frame[["y", "x1", "x2"]].to_csv(path, index=False)
+    Path("functions.R").write_text(FUNCTIONS)
+    before = {path: path.read_bytes() for path in Path().rglob("*.*")}
+    top = edited(TOP, {'"train.csv"': '"data/a.csv"', "[1:2]": "[2:3]"})
+    writes = "for (name in c('b.csv', 'functions.R', 'out.csv')) write.csv(Error, name)"
+    report = verify_notebook(f"{top}source('functions.R')\n{EXPERIMENT_CELL}{writes}", data=data)
+    assert_parity(report)
+    assert (report.not_checked, report.settings["label"]) == ([], "y")
+    Path("copy.R").unlink()
+    assert {path: path.read_bytes() for path in Path().rglob("*.*")} == before
+
+
+def jupyter(*sources, language="R"):
+    cells = [{"cell_type": "code", "source": text.splitlines(keepends=True)} for text in sources]
+    prose = {"cell_type": "markdown", "source": "not R at all"}
+    return json.dumps(
+        {"cells": [prose, *cells], "metadata": {"kernelspec": {"language": language}}}
+    )
+
+
+MARKDOWN = f"""---
+title: "eval=FALSE"
+---
+Some prose.
+
+```{{r load, fig.cap="eval=FALSE, says the caption"}}
+{TOP}```
+
+```{{r, eval=FALSE}}
+stop("not to be run")
+```
+
+```{{r}}
+#| eval: false
+stop("not to be run")
+```
+
+```r
+stop("only shown")
+```
+
+```{{r, error=TRUE}}
+stop("tolerated")
+```
+
+The seed is `r set.seed(5)`.
+
+```{{r}}
+{FUNCTIONS}
+{EXPERIMENT_CELL}```
+"""
+CELLS = [TOP, FUNCTIONS, "set.seed(5)\n" + EXPERIMENT_CELL]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "left_out"),
+    [
+        ("a.Rmd", MARKDOWN, []),
+        ("a.qmd", MARKDOWN.replace("\n", "\r\n"), []),
+        ("a.ipynb", jupyter(*CELLS), []),
+        (
+            "a.ipynb",
+            jupyter("import os", *(f"\n%%R -w 500\n{cell}" for cell in CELLS), language="python"),
+            ["1 cell in another language"],
+        ),
+    ],
+    ids=["Rmd", "qmd", "R kernel", "Python kernel"],
+)
+def test_each_format(verify_notebook, name, text, left_out):
+    report = verify_notebook(text, name)
+    assert_parity(report)
+    assert (report.settings["seed"], report.left_out) == (5, left_out)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.R", edited(EXPERIMENT, {"runif(3)": "runif(d)"}), r"a\.R, line 31: .*'d' not found"),
+        (
+            "a.Rmd",
+            "Prose\n\n```{r}\nx <- 1\nlog('a')\n```",
+            r"a\.Rmd, line 5: in log\(.*non-numeric",
+        ),
+        ("a.ipynb", jupyter("1", "\nstop('no')"), r"a\.ipynb, cell 3, line 2: no$"),
+        ("a.R", "library(tidyverse)", "no package called .*\nAdd --r-package tidyverse"),
+        ("a.R", "require(dplyr)\nmutate(1)", "(?s)R warned at a.R, line 1: .*--r-package dplyr"),
+        ("a.R", "read.csv('other.csv')", "(?s)cannot open the connection.*No such file"),
+    ],
+    ids=["function", "chunk", "cell", "library", "require", "file"],
+)
+def test_when_r_stops_it_says_why_and_where(verify_notebook, name, text, message):
+    with pytest.raises(RError, match=message):
+        verify_notebook(text, name)
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.ipynb", "{", "not a Jupyter notebook"),
+        ("a.Rmd", "```{r, child='b.Rmd'}\n```", "line 1: .* by the option child"),
+    ],
+)
+def test_a_file_that_cannot_be_run_as_its_owner_would(verify_notebook, name, text, message):
+    with pytest.raises(InputError, match=message):
+        verify_notebook(text, name)
+
+
+def test_rs_warnings_are_shown_even_if_the_notebook_turns_them_off(verify_notebook):
+    report = verify_notebook("options(warn = -1)\nas.integer('a')\n" + EXPERIMENT)
+    assert report.warnings == ["at copy.R, line 2: NAs introduced by coercion"]
+
+
+# For each of these, the first is the notebook's own, and the others may stand in its place.
+CHOICES = [
+    ["tau.max <- 200", "tau.max <- 2", "tau.max <- 37"],
+    ["eta <- 0.01", "eta <- 0.4", "eta <- runif(1)"],
+    ["epsilon <- 0.01", "epsilon <- 3"],
+    ["c0 <- 1\nc1 <- -1", "c1 <- 1\nc0 <- -1", "c0 <- 1\nc1 <- -1\nset.seed(77)"],
+    ["seq(5, 30, 5)", "c(20, 10)", "c(10, 10, 15)", "seq(6, 20, 2)"],
+    ["0.999", "0.9", "0.9990001", "1"],
+    ["runif(3)", "rnorm(3)", "runif(4)[-4]", "c(runif(1), runif(2))"],
+    ["sample(train.len)", "sample.int(train.len)", "rev(sample(train.len))"],
+    ["> 0.5", ">= 0.5", "> 0.6"],
+    ["for_c0 > for_c1", "for_c0 >= for_c1", "for_c0 > 2 * for_c1"],
+    [SCALE_TEST, "test[1:2]", "scale(test[2:1])"],
+    ["sum(wrong) /", "sum(!wrong) /", "(sum(wrong) + (n == 10)) /"],
+    [
+        "  wrong <- ",
+        "  runif(1)\n  wrong <- ",
+        "  w <- -w\n  wrong <- ",
+        "  eta <- eta / 2\n  wrong <- ",
+    ],
+    ["logistic", "fit"],
+    ["bayesian", "gauss"],
+    ["predict", "classify"],
+]
+EDITS = [(choices[0], new) for choices in CHOICES for new in choices[1:]]
+
+
+@settings(
+    max_examples=40,
+    derandomize=True,
+    deadline=None,
+    database=None,
+    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
+)
+@given(st.lists(st.sampled_from(EDITS), min_size=1, max_size=3, unique_by=lambda edit: edit[0]))
+def test_it_passes_only_if_plain_rscript_gives_the_ports_table(R, verify_notebook, edits):
+    text = edited(EXPERIMENT, dict(edits))
+    report = verify_notebook(text)
+    if not report.passed:
+        assert report.first_difference is not None
+        return
+    ours = notebook.replay(example.TRAIN, example.TEST, **report.settings).errors.to_numpy()
+    theirs = table_from_rscript(R.process.installation, text)
+    assert_same(ours[ours[:, 0].argsort()], theirs[theirs[:, 0].argsort()])
+
+
+def table_from_rscript(installation, text):
+    show = "write.table(format(na.omit(Error), digits = 17), quote = FALSE, col.names = FALSE)"
+    with scratch_folder() as name:
+        folder = Path(name)
+        for path in (example.TRAIN, example.TEST):
+            shutil.copy(path, folder)
+        (folder / "plain.R").write_text(f"set.seed(1)\n{text}\n{show}")
+        printed = subprocess.check_output(
+            [installation.home / "bin" / "Rscript", "plain.R"],
+            cwd=folder,
+            env=installation.environment(folder),
+        )
+    return np.loadtxt(io.BytesIO(printed), ndmin=2)[:, 1:]
