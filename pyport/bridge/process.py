@@ -12,10 +12,9 @@ from typing import IO, cast
 from pyport.bridge.from_r import from_r
 from pyport.bridge.launch import Installation, scratch_folder
 from pyport.bridge.to_r import to_r
-from pyport.bridge.wire import Reply, Request
+from pyport.bridge.wire import Channel, Reply, Request
 from pyport.errors import RError
 
-_PIPE_BYTES = 2**20  # Linux's largest. Long vectors cross twice as fast as at the usual size.
 _SECONDS_TO_QUIT = 5
 
 
@@ -36,13 +35,15 @@ class RProcess:
         (folder / "output").touch()
         with (folder / "messages").open("ab") as messages:
             self._worker = subprocess.Popen(
-                [sys.executable, "-P", "-m", "pyport.bridge.worker", folder / "output"],
+                [sys.executable, "-P", "-m", "pyport.bridge.worker", folder],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=messages,
                 env=installation.environment(folder),
-                pipesize=_PIPE_BYTES,
             )
+        requests = cast(IO[bytes], self._worker.stdin)
+        replies = cast(IO[bytes], self._worker.stdout)
+        self._channel = Channel(replies, requests, folder / "vectors")
         self._output = (folder / "output").open(encoding="utf-8", errors="replace")
         self._messages = (folder / "messages").open(encoding="utf-8", errors="replace")
         self._start()
@@ -59,13 +60,10 @@ class RProcess:
         """R's reply, which may hold an error. If R is gone or is interrupted, it is closed."""
         if not self.running:
             raise RError("this R session has ended: start another")
-        requests = cast(IO[bytes], self._worker.stdin)
-        replies = cast(IO[bytes], self._worker.stdout)
         try:
-            with suppress(OSError):  # R is gone, which reading the reply will show.
-                pickle.dump(request, requests, protocol=5)
-                requests.flush()
-            reply: Reply = pickle.load(replies)
+            with suppress(BrokenPipeError):  # R is gone, which reading the reply will show.
+                self._channel.send(request)
+            reply: Reply = self._channel.receive(copy=True)
         except (EOFError, pickle.UnpicklingError):
             last_words = (self._output.read() + self._messages.read()).strip()
             self.close()
@@ -92,6 +90,7 @@ class RProcess:
         except subprocess.TimeoutExpired:
             self._worker.kill()
             self._worker.wait()
+        self._channel.close()
         self._output.close()
         self._messages.close()
         self._scratch.cleanup()

@@ -1,18 +1,17 @@
-"""The process that embeds R: it answers each pickled Request with a Reply.
+"""The process that embeds R: it answers each Request with a Reply.
 
 Apart from pyport, R can load its own C++ runtime, and can crash or be interrupted without harm.
 """
 
 import os
-import pickle
 import signal
 import sys
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
-from pyport.bridge.wire import C_TYPES, NULL, Reply, Request, RValue
+from pyport.bridge.wire import C_TYPES, NULL, Channel, Reply, Request, RValue
 
 # Other attributes, such as the centres that scale() attaches, stay in R.
 _ATTRIBUTES = ("class", "dim", "dimnames", "levels", "names", "row.names", "tzone")
@@ -102,22 +101,23 @@ def _writer(descriptor: int) -> Callable[[str], object]:
     return lambda text: os.write(descriptor, text.encode(errors="replace"))
 
 
-def serve(requests: IO[bytes], replies: IO[bytes]) -> None:
+def serve(channel: Channel) -> None:
     r = EmbeddedR()
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     with suppress(EOFError):
         while True:
-            pickle.dump(r.answer(pickle.load(requests)), replies, protocol=5)
-            replies.flush()
+            channel.send(r.answer(channel.receive(copy=False)))
 
 
 if __name__ == "__main__":
     # The pipes move aside, so that R can neither read requests nor print among the replies.
-    pipes = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+    requests = os.fdopen(os.dup(0), "rb")
+    replies = os.fdopen(os.dup(1), "wb")
+    scratch = Path(sys.argv[1])
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(os.open(sys.argv[1], os.O_WRONLY | os.O_APPEND), 1)
+    os.dup2(os.open(scratch / "output", os.O_WRONLY | os.O_APPEND), 1)
     sys.tracebacklimit = 0  # If R cannot start, the parent shows what was printed.
     if sys.platform == "win32":  # Python does not look for a DLL's own DLLs on the PATH.
         for folder in filter(os.path.isdir, os.environ["PATH"].split(os.pathsep)):
             os.add_dll_directory(Path(folder).resolve())
-    serve(*pipes)
+    serve(Channel(requests, replies, scratch / "vectors"))
