@@ -8,11 +8,12 @@ import warnings
 import click
 import numpy as np
 
-from benchmarks import commands, estimators, growth, primitives, study
+from benchmarks import bridge, commands, estimators, growth, primitives, study
 from benchmarks.harness import Bench
 
 GROUPS = {
     "primitives": primitives.run,
+    "bridge": bridge.run,
     "commands": commands.run,
     "estimators": estimators.run,
     "study": study.run,
