@@ -1,19 +1,26 @@
 """Reading and writing whole files, so that a failure loses nothing and names its cause."""
 
 import codecs
+import mmap
 import os
 import re
 import secrets
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+
+import numpy as np
 
 from pyport import limits
 from pyport.errors import InputError
 from pyport.text import listing
 
 PathLike = str | os.PathLike[str]
+Bytes = bytes | mmap.mmap  # Search them with `find`: `in` misses substrings of a mapped file.
+
+_MAPPED_BYTES = 2**24  # Copying a larger file would take a fifth of the time to read its table.
 
 _ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252"]
 _WORD_BREAK = r'[ \t\r\n,;|"]'
@@ -21,12 +28,12 @@ _WORD_BREAK = r'[ \t\r\n,;|"]'
 
 @dataclass(frozen=True)
 class Decoded:
-    utf8: bytes  # With no byte-order mark.
+    utf8: Bytes  # With no byte-order mark.
     encoding: str
     remarks: list[str]
 
 
-def read_bytes(path: PathLike) -> bytes:
+def read_bytes(path: PathLike) -> Bytes:
     """The whole of a file, if it is within the limit of size."""
     if not isinstance(path, str | os.PathLike) or "\0" in str(path):
         raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
@@ -34,6 +41,9 @@ def read_bytes(path: PathLike) -> bytes:
         with Path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
             check_size(size, path)
+            if size > _MAPPED_BYTES:
+                with suppress(OSError):  # Some file systems cannot map.
+                    return mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
             data = file.read(size or limits.FILE_BYTES + 1)  # A pipe does not tell its size.
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
@@ -46,12 +56,13 @@ def check_size(size: int, path: PathLike) -> None:
     limits.enforce(size, limits.FILE_BYTES, f"bytes are in {path}", "split or sample the file")
 
 
-def decode(data: bytes, encoding: str | None = None) -> Decoded:
+def decode(data: Bytes, encoding: str | None = None) -> Decoded:
     """A file's text, in the `encoding` given or else in Unicode or Windows-1252."""
+    if encoding is None and _is_plain_ascii(data):
+        return Decoded(data, "utf-8", [])
+    data = bytes(data)
     if encoding is not None:
         name = encoding
-    elif data.isascii() and b"\0" not in data:
-        return Decoded(data, "utf-8", [])
     else:
         import chardet
 
@@ -83,6 +94,10 @@ def decode(data: bytes, encoding: str | None = None) -> Decoded:
     return Decoded(utf8, name, remarks)
 
 
+def _is_plain_ascii(data: Bytes) -> bool:
+    return bool(np.frombuffer(data, np.int8).min(initial=1) > 0)  # Above 127, bytes are negative.
+
+
 def _telling_words(text: str) -> str:
     """The first few words whose spelling depends on the encoding."""
     words = []
@@ -93,10 +108,10 @@ def _telling_words(text: str) -> str:
     return listing(list(dict.fromkeys(words))[:3])
 
 
-def as_utf8(data: bytes, path: PathLike) -> bytes:
+def as_utf8(data: Bytes, path: PathLike) -> bytes:
     """The text of a script or a model file in UTF-8, with no byte-order mark."""
     try:
-        return decode(data).utf8
+        return bytes(decode(data).utf8)
     except InputError:
         raise InputError(f"{path} is not text: save it as UTF-8") from None
 

@@ -10,8 +10,6 @@ import click
 from pyport.cli.terminal import remark
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from pyport.schema import RawTable
     from pyport.tables import ReadOptions
 
@@ -87,11 +85,3 @@ def data_or_example(data: Path | None) -> Path:
         remark("Using the bundled synthetic example.")
         return example.TRAIN
     return data
-
-
-def read(path: Path) -> "pd.DataFrame":
-    from pyport.tables import read_table
-
-    frame = read_table(path)
-    remark(*frame.attrs["remarks"])
-    return frame

@@ -26,7 +26,7 @@ from pyport.schema import (
 from pyport.schema.columns import imputation_remarks
 from pyport.schema.kinds import content_kind, is_unique, named_like_identifier
 from pyport.study.labels import read_labels, unlabelled_remarks
-from pyport.text import counted, listing
+from pyport.text import listing
 
 DATA, TEST = "the data", "the test data"
 
@@ -65,11 +65,6 @@ class Table:
     def classes(self) -> list[Level]:
         """The classes, in the order of their codes."""
         return self.schema.classes
-
-    def summary(self) -> str:
-        """The table's size and classes, in one line."""
-        shape = f"{len(self):,} rows, {counted(len(self.columns), 'feature column')}"
-        return f"{shape}. Label {self.label!r}: {listing(self.classes)}."
 
 
 def prepare(

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
-import pyarrow.compute as pc
 import pyarrow.csv
 
 from pyport.errors import InputError
+from pyport.files import Bytes
 from pyport.tables.layout import Layout, ragged
 from pyport.tables.rows import Row, each_row, is_filler, joined, split
 from pyport.tables.shape import Shape
@@ -25,7 +25,7 @@ class Body:
     mended: bool
 
 
-def read_body(text: bytes, separator: str, layout: Layout, shape: Shape) -> Body:
+def read_body(text: Bytes, separator: str, layout: Layout, shape: Shape) -> Body:
     """The cells from the first row of data down to any notes under the table."""
     start = _start(text, separator, layout)
     end, remarks = _end(text, separator, layout.first_data.offset, shape)
@@ -41,7 +41,7 @@ def read_body(text: bytes, separator: str, layout: Layout, shape: Shape) -> Body
     return Body(columns, remarks, mended=True)
 
 
-def _start(text: bytes, separator: str, layout: Layout) -> int:
+def _start(text: Bytes, separator: str, layout: Layout) -> int:
     """Where the rows start. Empty ones straight below a header count."""
     header, first = layout.header, layout.first_data
     if header is None:
@@ -51,7 +51,7 @@ def _start(text: bytes, separator: str, layout: Layout) -> int:
     return below_header if is_filler(between) and separator in between else first.offset
 
 
-def _end(text: bytes, separator: str, start: int, shape: Shape) -> tuple[int, list[str]]:
+def _end(text: Bytes, separator: str, start: int, shape: Shape) -> tuple[int, list[str]]:
     """Where the last row of data ends, and a remark if notes follow it."""
     foot = text[max(start, len(text) - _FOOT_BYTES) :].splitlines(keepends=True)
     end, notes = len(text), []
@@ -82,19 +82,19 @@ def _gap_above(lines: list[bytes], i: int, separator: str, shape: Shape) -> bool
     return False
 
 
-def _arrow_can_split(text: bytes, separator: str, start: int) -> bool:
+def _arrow_can_split(text: Bytes, separator: str, start: int) -> bool:
     """Arrow takes no runs of spaces as one separator, no space before a quote, and no escapes."""
     if separator == " ":
         return False
     if text.find(b'"', start) < 0:
         return True
-    if separator == "\t" and b'\\"' in text:
+    if separator == "\t" and text.find(b'\\"', start) >= 0:
         return False
-    return f'{separator} "'.encode() not in text
+    return text.find(f'{separator} "'.encode(), start) < 0
 
 
 def _split_regular(
-    text: bytes, separator: str, start: int, end: int, width: int
+    text: Bytes, separator: str, start: int, end: int, width: int
 ) -> list[pa.ChunkedArray] | None:
     """The columns, or None if some row is ragged or runs over several lines."""
     quoted = text.find(b'"', start, end) >= 0
@@ -102,16 +102,18 @@ def _split_regular(
         columns = _with_arrow(pa.py_buffer(text)[start:end], separator, width, quoted=quoted)
     except pa.ArrowInvalid:
         return None
-    if quoted:
-        line_end = b"\n" if b"\n" in text else b"\r"
-        lines = text.count(line_end, start, end - 1) + 1
-        if lines != len(columns[0]) and any(map(_has_line_ends, columns)):
-            return None
+    if quoted and any(map(_has_line_ends, columns)):
+        return None
     return columns
 
 
 def _has_line_ends(column: pa.ChunkedArray) -> bool:
-    return bool(pc.any(pc.match_substring_regex(column, r"[\r\n]")).as_py())
+    """Searching the bytes behind the cells is far quicker than searching each cell."""
+    for chunk in column.chunks:
+        data = chunk.buffers()[2].to_pybytes()
+        if b"\n" in data or b"\r" in data:
+            return True
+    return False
 
 
 def _with_arrow(

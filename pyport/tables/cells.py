@@ -79,18 +79,18 @@ def read_cells(
         raise InputError(f"{path}: it is not a table ({error})") from None
 
 
-def _source(data: bytes, options: ReadOptions) -> Source:
-    if data.startswith(_OLD_OFFICE):
+def _source(data: files.Bytes, options: ReadOptions) -> Source:
+    if data[:4] == _OLD_OFFICE:
         raise InputError("it is an .xls file, or has a password: save it as plain .xlsx or CSV")
-    if data.startswith(_ZIP):
+    if data[:4] == _ZIP:
         from pyport.tables.sheets import read_sheet
 
-        return read_sheet(data, options.sheet, options.decimal or ".")
+        return read_sheet(bytes(data), options.sheet, options.decimal or ".")
     decoded = files.decode(data, options.encoding)
     return Source(decoded.utf8, options.delimiter, decoded.remarks, decoded.encoding)
 
 
-def _cells(data: bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool) -> Cells:
+def _cells(data: files.Bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool) -> Cells:
     source = _source(data, options)
     text = source.text
     first_line = options.header if isinstance(options.header, int) else 1

@@ -8,8 +8,10 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from pyport.errors import InputError
+from pyport.files import Bytes
 from pyport.tables.numerals import Marks, is_number
 from pyport.text import listing
 
@@ -18,6 +20,7 @@ _CLOSE_FIT = 0.25  # Titles and notes can explain so great a difference in fit.
 _SAMPLE_ROWS = 40
 _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
+_LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
 
 
@@ -25,7 +28,7 @@ _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
 class Source:
     """A file as delimited UTF-8 text, with what is already known about it."""
 
-    text: bytes
+    text: Bytes
     separator: str | None
     remarks: list[str]
     encoding: str = "utf-8"
@@ -92,16 +95,14 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def each_row(text: bytes, separator: str, offset: int = 0, line: int = 1) -> Iterator[Row]:
+def each_row(text: Bytes, separator: str, offset: int = 0, line: int = 1) -> Iterator[Row]:
     """The records from a place in the text on, empty ones included."""
-    stream = io.BytesIO(text)
-    stream.seek(offset)
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
-        for one in io.TextIOWrapper(stream, encoding="utf-8", newline=""):
-            taken.append(one)
-            yield one
+        for found in _LINE.finditer(text, offset):
+            taken.append(found[0].decode())
+            yield taken[-1]
 
     try:
         for cells in split(lines(), separator):
@@ -123,14 +124,11 @@ def joined(rows: Iterable[Iterable[object]]) -> bytes:
     return text.getvalue().encode()
 
 
-def take_sample(text: bytes, separator: str | None, first_line: int = 1) -> Sample:
+def take_sample(text: Bytes, separator: str | None, first_line: int = 1) -> Sample:
     """The top of the text from `first_line` on, cut at the separator given or else the best."""
     offset = 0
-    if first_line > 1:
-        for number, line_end in enumerate(re.finditer(rb"\r\n?|\n|\Z", text), start=2):
-            offset = line_end.end()
-            if number == first_line:
-                break
+    for skipped in islice(_LINE.finditer(text), min(first_line - 1, len(text))):
+        offset = skipped.end()
     if separator is not None:
         return _sample(text, separator, offset, first_line)
 
@@ -164,7 +162,7 @@ def _commas_are_in_numbers(by_comma: Sample, rival: Sample) -> bool:
     return all(map(is_number, cells))
 
 
-def _sample(text: bytes, separator: str, offset: int, line: int) -> Sample:
+def _sample(text: Bytes, separator: str, offset: int, line: int) -> Sample:
     rows, count, size = [], 0, 0
     for row in each_row(text, separator, offset, line):
         if not row.filled or is_filler(row.lines[0]):

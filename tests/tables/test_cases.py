@@ -34,7 +34,9 @@ def test_read_whole(pyport_command, file, options, rows, features, classes):
     table = prepare(pyport.read_table(CASES / file, **options))
     assert (len(table), len(table.columns), table.classes) == (rows, features, classes)
     words = [f"--{name}={value}" for name, value in options.items()]
-    assert table.summary() in pyport_command("train", CASES / file, *words).stdout
+    summary = pyport_command("train", CASES / file, *words).stdout
+    assert f"{rows} rows, {features} feature column" in summary
+    assert all(repr(name) in summary for name in classes)
 
 
 @pytest.mark.parametrize(

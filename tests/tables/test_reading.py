@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from pyport import limits
+from pyport import files, limits
 from pyport.errors import InputError
 from pyport.schema import read_table
 from pyport.tables import read_cells
@@ -71,6 +71,16 @@ def assert_clean(frame, expected=CLEAN):
 @pytest.mark.parametrize("form", SAVED)
 def test_however_it_was_saved(tmp_path, form):
     assert_clean(read(tmp_path, SAVED[form]))
+
+
+@pytest.mark.parametrize("form", SAVED)
+def test_a_file_that_is_large_enough_to_be_mapped(tmp_path, monkeypatch, form):
+    monkeypatch.setattr(files, "_MAPPED_BYTES", 0)
+    content = SAVED[form]
+    if isinstance(content, str):
+        content = content.encode("ascii", "replace").replace(b"?2", b"-2")
+    frame = read(tmp_path, content)
+    np.testing.assert_array_equal(frame.iloc[:, :2], CLEAN.iloc[:, :2])
 
 
 @pytest.mark.live_r

@@ -67,7 +67,7 @@ def usual_width(rows: list[Row]) -> int:
 
 
 def open_source(path: files.PathLike) -> Source:
-    data = files.read_bytes(path)
+    data = bytes(files.read_bytes(path))
     if data.startswith(_SPREADSHEET_MARKS):
         return _first_sheet(data, path)
     text = files.as_utf8(data, path)
