@@ -55,6 +55,7 @@ class RawTable(ABC):
         self.spellings = spellings  # None unless the user chose.
         self.remarks: list[str] = []
         self._rows = rows
+        self._identities: dict[str, Ints] = {}
         self._positions = {name: j for j, name in enumerate(names)}
         if len(self._positions) < len(names):
             repeated = Counter(names).most_common(1)[0][0]
@@ -174,8 +175,12 @@ class RawTable(ABC):
 
     def identities(self, name: str) -> Ints:
         """A code for each subject that a column names, in order of appearance, or MISSING."""
-        words = pc.replace_substring_regex(pc.utf8_lower(self.words(name)), r"\.0$", "")
-        return distinct_texts(words)[1]
+        if name not in self._identities:
+            words, codes = distinct_texts(self.words(name))
+            subjects = pc.replace_substring_regex(pc.utf8_lower(words), r"\.0$", "")
+            _, recode = distinct_texts(pa.chunked_array([subjects]))
+            self._identities[name] = np.append(recode, MISSING)[codes]
+        return self._identities[name]
 
 
 def distinct_texts(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:

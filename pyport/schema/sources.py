@@ -130,7 +130,13 @@ class FrameTable(RawTable):
         return None
 
     def texts(self, name: str) -> pa.ChunkedArray:
-        return _as_texts(self._column(name))
+        try:
+            texts = pa.array(self._column(name).astype("string"))
+        except UnicodeError:
+            raise InputError(
+                f"column {name!r} of {self.where} holds bytes that are not text: decode or drop it"
+            ) from None
+        return pa.table({name: texts})[name].cast(pa.string())
 
     def distinct(self, name: str) -> Distinct:
         import pandas as pd
@@ -163,7 +169,3 @@ class FrameTable(RawTable):
         values = np.empty((len(names), len(self)))
         values[done] = numbers.T
         return Converted(values, done)
-
-
-def _as_texts(column: "pd.Series") -> pa.ChunkedArray:
-    return pa.table({"texts": pa.array(column.astype("string"))})["texts"].cast(pa.string())

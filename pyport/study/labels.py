@@ -33,7 +33,9 @@ def read_labels(raw: RawTable, name: str, wanted: Iterable[object] | None) -> La
 
     kept = factor.codes != MISSING
     if wanted is not None:
-        wanted = [wanted] if isinstance(wanted, str) else list(wanted)
+        if isinstance(wanted, str) or not isinstance(wanted, Iterable):
+            raise InputError(f"classes must be a list of labels, not {wanted!r}")
+        wanted = list(wanted)
         chosen = find_levels(wanted, factor.levels)
         if UNKNOWN in chosen:
             absent = wanted[chosen.index(UNKNOWN)]

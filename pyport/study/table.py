@@ -164,8 +164,10 @@ def prepare_test(data: TableLike, like: Table, *, mark_unseen: bool = False) -> 
     return Table(schema, values, codes[kept], remarks)
 
 
-def column_list(raw: RawTable, names: Iterable[str]) -> list[str]:
+def column_list(raw: RawTable, names: Iterable[str] | None) -> list[str]:
     """The columns named. "a,b" names two, unless a column has that very name."""
+    if names is None:
+        return []
     if isinstance(names, str) or not isinstance(names, Iterable):
         names = [names]
     wanted = []
@@ -191,7 +193,7 @@ def _left_out_remarks(found: dict[str, Kind]) -> list[str]:
 
 def _identities(raw: RawTable, name: str, rows: Bools | slice) -> Ints:
     """Codes from 0 up, with no gaps, for the subjects that a column names in these rows."""
-    codes = raw.identities(name)[rows]
+    codes = raw.identities(name)[rows].copy()
     filled = codes != MISSING
     codes[filled] = np.unique(codes[filled], return_inverse=True)[1]
     return codes

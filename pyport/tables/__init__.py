@@ -1,16 +1,7 @@
 """From a file to its cells as typed, and from results to CSV."""
 
 from pyport.tables.cells import Cells, Form, read_cells
-from pyport.tables.old.reading import read_number_texts, read_table
 from pyport.tables.options import ReadOptions
 from pyport.tables.writing import csv_bytes
 
-__all__ = [
-    "Cells",
-    "Form",
-    "ReadOptions",
-    "csv_bytes",
-    "read_cells",
-    "read_number_texts",
-    "read_table",
-]
+__all__ = ["Cells", "Form", "ReadOptions", "csv_bytes", "read_cells"]

@@ -37,6 +37,8 @@ def read_body(text: Bytes, separator: str, layout: Layout, shape: Shape) -> Body
     line = len(text[:start].splitlines()) + 1
     rows = each_row(text[:end], separator, start, line)
     regular = joined(_mended(rows, separator, shape, remarks))
+    if not regular.strip():
+        raise InputError("there are no rows below the header")
     columns = _with_arrow(pa.py_buffer(regular), ",", shape.width, quoted=True)
     return Body(columns, remarks, mended=True)
 

@@ -90,7 +90,9 @@ def _source(data: files.Bytes, options: ReadOptions) -> Source:
     return Source(decoded.utf8, options.delimiter, decoded.remarks, decoded.encoding)
 
 
-def _cells(data: files.Bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool) -> Cells:
+def _cells(
+    data: files.Bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool
+) -> Cells:
     source = _source(data, options)
     text = source.text
     first_line = options.header if isinstance(options.header, int) else 1

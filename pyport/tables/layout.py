@@ -114,7 +114,7 @@ def _choose(candidates: list[Row], shape: Shape) -> Row:
     for row in candidates[1:]:
         cells = row.cells
         has_names = len(shape.words_in(cells)) > len(shape.numbers_in(cells))
-        if has_names and not shape.recurring(cells, shape.textual):
+        if has_names and not shape.recurring(cells, shape.textual) and not _is_rule(row, shape):
             wordy.append(row)
     header = wordy[-1]
     if len(wordy) > 1 and wordy[-2].line + 1 == header.line:
@@ -205,11 +205,16 @@ def _is_title(row: Row, first_data: Row, shape: Shape) -> bool:
 
 
 def _is_rule(row: Row, shape: Shape) -> bool:
-    """Whether a row is all dashes. One dash in each cell may be data, and is kept."""
-    text = "".join(row.cells)
-    if text.strip("-"):
+    """Whether a row is a line of dashes, or a dash for each column that has no unit."""
+    if "".join(row.cells).strip("-:"):
         return False
-    return "--" in row.lines[0] or (len(shape.rows) > 2 and not shape.recurring(row.cells, [0]))
+    if "---" in row.lines[0]:
+        return True
+    others = [cells for cells in shape.rows if cells is not row.cells]
+    has_grades = any(
+        cells[j] and not cells[j].strip("+-") for cells in others for j in shape.textual
+    )
+    return bool(shape.numeric) and not has_grades
 
 
 def _names(header: Row, shape: Shape) -> list[str]:

@@ -21,6 +21,7 @@ _SAMPLE_ROWS = 40
 _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
+_COMMENT = re.compile(r"# \D")
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
 
 
@@ -101,8 +102,12 @@ def each_row(text: Bytes, separator: str, offset: int = 0, line: int = 1) -> Ite
 
     def lines() -> Iterator[str]:
         for found in _LINE.finditer(text, offset):
-            taken.append(found[0].decode())
-            yield taken[-1]
+            one = found[0].decode()
+            is_comment = not taken and _COMMENT.match(one)
+            taken.append(one)
+            if is_comment:  # Its quotes must not swallow the next line.
+                one = one.replace('"', "")
+            yield one
 
     try:
         for cells in split(lines(), separator):

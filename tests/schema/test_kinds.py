@@ -69,6 +69,9 @@ def test_names_of_identifiers_whose_values_repeat(name, values, is_identifier):
 def test_columns_that_name_each_row():
     naming = ["X", "id", "PassengerId", "TRIPID", "patient_id", "Unnamed: 0"]
     frame = pd.DataFrame(dict.fromkeys([*naming, "width"], (1, 2, 3, 4))).assign(
-        acid=[3, 1, 7, 5], name=list("abcd"), site_id=[1, 1, 2, 2], mistyped=["1.5", "2.5", "3.5", "4.S"]
+        acid=[3, 1, 7, 5],
+        name=list("abcd"),
+        site_id=[1, 1, 2, 2],
+        mistyped=["1.5", "2.5", "3.5", "4.S"],
     )
     assert row_identifiers(raw_table(frame, "the data")) == [*naming, "name"]
