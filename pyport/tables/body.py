@@ -150,8 +150,7 @@ def _mended(
     comments, doubled = [], []
     for row in rows:
         cells = row.cells
-        if len(row.lines) > 1:
-            _refuse_swallowed_rows(row, separator, shape)
+        refuse_swallowed_rows(row, separator, shape)
         if len(cells) == shape.width:
             yield cells
         elif is_filler(row.lines[0]):
@@ -180,8 +179,10 @@ def _has_doubled_tabs(row: Row, shape: Shape) -> bool:
     return not shape.words_in(filled)
 
 
-def _refuse_swallowed_rows(row: Row, separator: str, shape: Shape) -> None:
+def refuse_swallowed_rows(row: Row, separator: str, shape: Shape) -> None:
     """A cell may hold several lines, but not lines that are rows of the table."""
+    if len(row.lines) == 1:
+        return
 
     def is_whole_row(line: str) -> bool:
         for version in (line, line.replace('"', "")):

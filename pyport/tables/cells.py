@@ -7,7 +7,7 @@ import pyarrow as pa
 
 from pyport import files, limits
 from pyport.errors import InputError
-from pyport.tables.body import read_body
+from pyport.tables.body import read_body, refuse_swallowed_rows
 from pyport.tables.layout import find_layout
 from pyport.tables.numerals import Marks, find_marks
 from pyport.tables.options import ReadOptions
@@ -101,6 +101,8 @@ def _cells(
         raise InputError("the file is empty" if options.header is None else "--header finds no row")
     shape = Shape.of(sample)
     limits.enforce(shape.width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
+    for row in sample.rows:
+        refuse_swallowed_rows(row, sample.separator, shape)
     layout = find_layout(sample, shape, options.header)
 
     if options.decimal is not None:

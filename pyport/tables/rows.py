@@ -21,7 +21,7 @@ _SAMPLE_ROWS = 40
 _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
-_COMMENT = re.compile(r"# \D")
+_COMMENT = re.compile(r'(?!"?# \d+["\t;,|])(?:"?# |##)')  # But "# 12" numbers a row of data.
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
 
 
@@ -103,7 +103,7 @@ def each_row(text: Bytes, separator: str, offset: int = 0, line: int = 1) -> Ite
     def lines() -> Iterator[str]:
         for found in _LINE.finditer(text, offset):
             one = found[0].decode()
-            is_comment = not taken and _COMMENT.match(one)
+            is_comment = not taken and one.startswith("# ") and _COMMENT.match(one)
             taken.append(one)
             if is_comment:  # Its quotes must not swallow the next line.
                 one = one.replace('"', "")
@@ -182,6 +182,4 @@ def _sample(text: Bytes, separator: str, offset: int, line: int) -> Sample:
 
 
 def _starts_as_comment(row: Row) -> bool:
-    if not row.lines[0].startswith(("# ", "##", '"# ')):
-        return False
-    return re.fullmatch(r"# \d+", row.cells[0]) is None
+    return _COMMENT.match(row.lines[0]) is not None

@@ -4,6 +4,7 @@ import pytest
 
 from pyport import limits
 from pyport.errors import InputError
+from pyport.schema import Schema, raw_table
 from pyport.study.table import prepare, prepare_test
 from tests.support import table
 
@@ -48,13 +49,45 @@ def test_drop_categorical_and_classes():
             {"label": "y"},
             "1,001 categories",
         ),
-        (pd.DataFrame(np.eye(4, limits.FEATURES + 2)), {"label": 0}, "feature columns"),
         (pd.DataFrame({"x": 1, "y": np.arange(404) // 4}), {}, "101 different values"),
     ],
 )
 def test_refusals(frame, options, message):
     with pytest.raises(InputError, match=message):
         prepare(frame, **options)
+
+
+def test_too_many_columns(monkeypatch):
+    monkeypatch.setattr(limits, "FEATURES", 3)
+    with pytest.raises(InputError, match="4 feature columns"):
+        prepare(table(10, 4))
+
+
+def test_dates_free_text_and_identifiers_are_left_out_unless_named():
+    frame = table(60, 1, labels=("no", "yes")).assign(
+        ticket=[f"T{i % 40}" for i in range(60)],
+        patient_id=np.arange(60) // 3,
+        day=["2024-01-01", "2024-01-02", "2024-01-03"] * 20,
+    )
+    plain = prepare(frame, "y")
+    assert [column.name for column in plain.columns] == ["x1"]
+    assert plain.identifiers["patient_id"].tolist() == frame["patient_id"].tolist()
+    assert plain.remarks == [
+        "Left out 'day': dates or times. --categorical makes each one a category.",
+        "Left out 'ticket': text that differs in most rows. --keep makes it a feature.",
+    ]
+    named = prepare(frame, "y", keep="ticket, patient_id", categorical=["day"])
+    assert named.schema.category_counts.tolist() == [0, 40, 0, 3]
+    assert prepare(frame, drop="ticket", group="patient_id").label == "y"
+
+
+def test_a_pool_takes_rare_and_new_categories():
+    like = prepare(FRAME.assign(site=["east", "north", "west"] * 10), "y", drop="x1,x2")
+    column, recode = like.columns[0].pool(np.array([True, False, True]))
+    assert (column.feature_names(), recode.tolist()) == (["site=north", "site=(rare)"], [1, 0, 1])
+    new = raw_table(pd.DataFrame({"site": ["WEST", "north", "isle", None]}), "the data")
+    values = Schema("y", like.classes, [column]).read(new, "stop").values
+    np.testing.assert_array_equal(values, [[1, 0, 1, np.nan]])
 
 
 def test_a_test_table_follows_the_training_table():

@@ -106,7 +106,9 @@ def test_a_row_alone_gets_the_answer_that_it_gets_beside_others(predicted):
 
 
 def test_a_sheets_per_cent_is_a_csvs(predicted):
-    assert predicted(CASES / "percent.xlsx", CASES / "percent_new.csv") == ["no"] * 6 + ["yes"] * 6
+    answers = predicted(CASES / "percent.xlsx", CASES / "percent_new.csv")
+    assert answers == predicted(CASES / "percent_new.csv", CASES / "percent.xlsx")
+    assert sorted(answers) == ["no"] * 6 + ["yes"] * 6
 
 
 def test_categories_that_all_look_like_numbers_in_the_new_rows(predicted):

@@ -263,6 +263,7 @@ def test_numbers_are_rounded_correctly_and_can_be_edited(tmp_path):
             "line 1 .* and line 2 .* both look like",
         ),
         ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n7,8\n", "line 5 .* has 2 cells, not 3"),
+        ('"Survey\n' + TEXT, "quote opened on line 1"),
         ("3.8,no\n" + "1,2,no\n3,4,yes\n", "line 1 .* has 2 cells, not 3"),
         ("p0,,\np1,1,2\np2,3,5\np3,4,9\n", "line 1 .* could be a header or data"),
         ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n9,12,\n", "row 4, the last, is the total"),
