@@ -9,8 +9,9 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.harness import Bench, command, measure
 from pyport import example, notebook
-from pyport.parity.pinned import pinned_home
-from pyport.parity.session import R_REFERENCE
+from pyport.bridge.pinned import pinned_home
+from pyport.parity.engine import R_REFERENCE
+from pyport.parity.verification import NOTEBOOK_PACKAGES
 
 PYPORT = Path(sys.executable).with_name("pyport")
 ORIGINAL = Path(__file__).parents[2] / "shared" / "original" / "notebook.R"
@@ -41,13 +42,15 @@ def run(bench: Bench) -> None:
         script.write_text(code)
         for path in (example.TRAIN, example.TEST):
             shutil.copy(path, folder)
-        rscript = pinned_home("plotting") / "bin" / "Rscript"
+        rscript = pinned_home(NOTEBOOK_PACKAGES) / "bin" / "Rscript"
         in_r = {label: measure(command(rscript, script, cwd=folder, runs=2))}
         pyport = partial(command, PYPORT, cwd=folder)
 
         train, test = example.load_example()
         seed = int(bench.rng.integers(2**31))
         bench.race("replay, warm", partial(notebook.replay, train, test, seed), in_r, 1000)
+        from_paths = partial(notebook.replay, example.TRAIN, example.TEST, seed)
+        bench.race("replay from paths, warm", from_paths, in_r, 1000)
         bench.race("pyport notebook", pyport("notebook"), in_r, 5)
         bench.race("pyport notebook --csv -", pyport("notebook", "--csv", "-"), in_r, 8)
         caches = dict.fromkeys(("NUMBA_CACHE_DIR", "MPLCONFIGDIR"), str(folder / "empty"))

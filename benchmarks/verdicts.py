@@ -88,7 +88,7 @@ def trial(scenario: Scenario, share: float, models: list[str], seed: list[int]) 
     scored = _tables(rng, scenario, scenario.test_rows) if scenario.test_rows else tables
     size, groups = round(share * scenario.rows), scored[0].groups
     units = len(scored[0]) // scenario.group_size
-    tallies = {case: Tally(2, units, share) for case in product(models, METRICS)}
+    tallies = {case: Tally(2, units, len(scored[0]), share) for case in product(models, METRICS)}
 
     with single_threaded_blas():
         for repeat_seed in rng.integers(2**31, size=defaults.REPEATS).tolist():

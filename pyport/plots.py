@@ -45,7 +45,8 @@ def learning_curves(curve: pd.DataFrame, metric: str, judged_size: int, baseline
     names = curve["model"].unique().tolist()
     colours = dict(zip(names, cycle(_COLOURS)))
     judged = curve[curve["size"] == judged_size]
-    ranking_height = 1.1 + 0.27 * len(names)
+    has_long_names = any("\n" in _label(name) for name in names)
+    ranking_height = 1.1 + (0.42 if has_long_names else 0.27) * len(names)
     if curve["size"].nunique() == 1:
         figure = Figure(figsize=(7.5, ranking_height), layout="constrained")
         _draw_ranking(figure.add_subplot(), judged, metric, colours, baseline)

@@ -204,7 +204,8 @@ def _run(plan: Plan, seeds: list[int], jobs: int | None) -> tuple[dict[int, Tall
     limits.enforce(cells, limits.CELLS, "sizes times models times rows", "use fewer sizes")
     units = rows if groups is None else int(groups.max()) + 1
     tallies = {
-        size: Tally(len(plan.models), units, size / len(plan.problem.table)) for size in plan.sizes
+        size: Tally(len(plan.models), units, rows, size / len(plan.problem.table))
+        for size in plan.sizes
     }
 
     backend, _ = get_active_backend()
@@ -224,7 +225,7 @@ def _run(plan: Plan, seeds: list[int], jobs: int | None) -> tuple[dict[int, Tall
         if tally.splits < 2:
             raise InputError(
                 f"AUC needs more than one class among the scored rows, and training on {size:,} "
-                "rows seldom leaves that: use smaller sizes, or another metric"
+                "rows seldom leaves that: score more rows, or use another metric"
             )
     return tallies, np.ma.masked_invalid(judged).mean(axis=0).filled(np.nan)
 
@@ -285,6 +286,8 @@ def _sizes(
     if rows < classes + 2:
         raise InputError(f"{rows} rows are too few to compare models on: add more")
     most = most_training_rows(table.codes, problem.grouping.codes) if holding_out else rows
+    if most < classes:
+        raise InputError("one group holds nearly all the rows: name another column with --group")
     if sizes is None:
         largest = min(max(int(_LARGEST_SHARE * rows), classes), most) if holding_out else rows
         sizes = _default_sizes(problem, largest)

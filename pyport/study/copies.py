@@ -30,7 +30,10 @@ def copy_groups(values: Floats, codes: Ints) -> Ints | None:
         return None
 
     copies = _matches(digests)
-    if_unrelated, if_related = _chance_copies(values, codes, digests, copies)
+    if_unrelated = _chance_if_unrelated(values, codes)
+    if not _exceeds_chance(copies, if_unrelated):
+        return None
+    if_related = _chance_from_near_copies(values, codes, digests, copies)
     if not _exceeds_chance(copies, np.maximum(if_unrelated, if_related)):
         return None
 
@@ -54,26 +57,33 @@ def _exceeds_chance(copies: Ints, by_chance: Floats) -> bool:
     return found > _LEAST_EXCESS * expected and pdtrc(found // 2 - 1, expected / 2) < _SIGNIFICANCE
 
 
-def _chance_copies(
-    values: Floats, codes: Ints, digests: Digests, copies: Ints
-) -> tuple[Floats, Floats]:
-    """Two estimates of how many copies of each row chance would make.
+def _chance_if_unrelated(values: Floats, codes: Ints) -> Floats:
+    """How many copies each row would have, were the columns unrelated within each class."""
+    classmates = np.bincount(codes)[codes] - 1
+    expected = classmates.astype(float)
+    for column in values:
+        expected *= _agreeing_classmates(column, codes) / np.maximum(classmates, 1)
+    return expected
 
-    The first treats the columns as unrelated within a class. The second allows for related
-    columns: where rows repeat naturally, there are also rows that differ in a single column.
+
+def _chance_from_near_copies(values: Floats, codes: Ints, digests: Digests, copies: Ints) -> Floats:
+    """How many copies each row would have, going by the rows that differ in a single column.
+
+    This allows for related columns: where rows repeat naturally, they nearly repeat even more.
     """
     classmates = np.bincount(codes)[codes] - 1
-    if_unrelated = classmates.astype(float)
-    if_related = np.zeros(len(codes))
+    expected = np.zeros(len(codes))
     for position, column in enumerate(values):
-        hashes = _hashes(column, position)
-        agreeing = _matches(hashes + codes.astype(np.uint64))
-        if_unrelated *= agreeing / np.maximum(classmates, 1)
-
-        near_copies = _matches(digests - hashes) - copies
+        near_copies = _matches(digests - _hashes(column, position)) - copies
+        agreeing = _agreeing_classmates(column, codes)
         odds_of_agreeing = (agreeing - copies) / np.maximum(classmates - agreeing, 1)
-        if_related = np.maximum(if_related, near_copies * odds_of_agreeing)
-    return if_unrelated, if_related
+        expected = np.maximum(expected, near_copies * odds_of_agreeing)
+    return expected
+
+
+def _agreeing_classmates(column: Floats, codes: Ints) -> Ints:
+    """For each row, the number of others in its class that have its value."""
+    return _matches(pd.util.hash_array(column) + codes.astype(np.uint64))
 
 
 def _digests(values: Floats, codes: Ints) -> Digests:

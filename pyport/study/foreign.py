@@ -3,6 +3,7 @@
 from typing import Protocol, Self, TypeGuard
 
 import numpy as np
+import pandas as pd
 
 from pyport import limits
 from pyport.checks import Floats, Ints
@@ -58,8 +59,10 @@ class ForeignFit:
 
     def choices(self, rows: Design) -> Ints:
         """Each row's predicted class."""
-        order = self._labels.argsort()
-        return order[self._labels.searchsorted(self._ask("predict", rows), sorter=order)]
+        choices = pd.Index(self._labels).get_indexer(self._ask("predict", rows))
+        if (choices < 0).any():
+            raise InputError(f"{self._failure}: its predictions are not classes")
+        return choices
 
     def predictions(self, rows: Design, event: int | None) -> Predictions:
         """The choices, with the probabilities or else the decision function, if it has either."""
@@ -94,12 +97,11 @@ def _seeded_copy(model: Classifier, class_count: int, seed: int) -> Classifier:
     from sklearn.utils import get_tags
 
     copy = clone(model)
-    unseeded = [
-        key
-        for key, value in copy.get_params().items()
-        if key.endswith("random_state") and value is None
-    ]
-    copy.set_params(**dict.fromkeys(unseeded, seed))
+    for key, value in copy.get_params().items():
+        if key.endswith("random_state") and value is None:
+            copy.set_params(**{key: seed})
+        elif key.endswith("decision_function_shape"):  # AUC needs a column for each class.
+            copy.set_params(**{key: "ovr"})
     if class_count > 2 and not get_tags(copy).classifier_tags.multi_class:
         return OneVsRestClassifier(copy)
     return copy

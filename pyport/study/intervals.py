@@ -12,7 +12,7 @@ from scipy.special import stdtrit
 
 from pyport.checks import Floats, Ints
 
-# Both were chosen by simulation.
+# These weights were chosen by simulation.
 _TRAINING_WEIGHT = 4
 _INSTABILITY_WEIGHT = 0.5
 _MOST_ODDS = 4  # Of a row's being a training row. That is 80%, the largest default size.
@@ -24,6 +24,7 @@ class Scores(NamedTuple):
     by_split: Floats
     by_unit: Floats  # Each unit's mean value, over the splits that scored it.
     instability: float  # The variance of a unit's value from split to split.
+    rows: int  # In all the units.
 
 
 def unit_values(by_row: Floats, groups: Ints) -> Floats:
@@ -35,11 +36,11 @@ def unit_values(by_row: Floats, groups: Ints) -> Floats:
     return score + excess / sizes[present].mean()
 
 
-def margin_of_one_split(by_unit: Floats) -> float:
+def margin_of_one_split(by_unit: Floats, rows: int) -> float:
     """Half the width of the interval for one fitted model's score, or NaN from one unit."""
     if len(by_unit) < 2:
         return math.nan
-    return _margin(_sampling_variance(by_unit), len(by_unit) - 1)
+    return _margin(_sampling_variance(by_unit, rows), len(by_unit) - 1)
 
 
 def margin_of_splits(scores: Scores, share: float) -> float:
@@ -61,18 +62,19 @@ def margin_of_splits(scores: Scores, share: float) -> float:
     # An unstable model adds more: two rows sway each other's scores, which no one row shows.
     odds = share / max(1 - share, share / _MOST_ODDS)
     between_pairs = _INSTABILITY_WEIGHT * odds * scores.instability / units
-    over_units = _sampling_variance(scores.by_unit) + between_pairs + split_variance / splits
+    of_units = _sampling_variance(scores.by_unit, scores.rows) + between_pairs
+    variance = max(over_splits, of_units + split_variance / splits)
 
-    if over_splits > over_units:
-        return _margin(over_splits, min(splits, units) - 1)
-    return _margin(over_units, units - 1)
-
-
-def _sampling_variance(by_unit: Floats) -> float:
-    """Of the units' mean, plus one unit's worth, so that a perfect score is not certain."""
-    units = len(by_unit)
-    return float(by_unit.var(ddof=1) + 1 / units) / units
+    # Satterthwaite's degrees of freedom: the units account for one part, and the splits the rest.
+    of_splits = variance - of_units
+    degrees_of_freedom = variance**2 / (of_units**2 / (units - 1) + of_splits**2 / (splits - 1))
+    return _margin(variance, min(degrees_of_freedom, units - 1))
 
 
-def _margin(variance: float, degrees_of_freedom: int) -> float:
+def _sampling_variance(by_unit: Floats, rows: int) -> float:
+    """Of the units' mean, plus one row's worth, so that a perfect score is not certain."""
+    return float(by_unit.var(ddof=1) + 1 / rows) / len(by_unit)
+
+
+def _margin(variance: float, degrees_of_freedom: float) -> float:
     return float(stdtrit(degrees_of_freedom, 0.975)) * math.sqrt(variance)

@@ -1,6 +1,6 @@
 """Which rows belong together, so that no split puts the answer on both of its sides."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,14 +11,8 @@ from pyport.errors import InputError
 from pyport.schema import MISSING, RawTable
 from pyport.study.copies import copy_groups
 from pyport.study.table import Table
+from pyport.study.telltales import MANY_VALUES, find_telltale
 from pyport.text import counted, listing
-
-MANY_VALUES = 10  # With fewer, a column is more likely a factor than a list of subjects.
-
-# A telltale's equal values differ in class at most this often, as a share of what chance gives.
-_MOST_DISAGREEMENT = 0.05
-_SIGNIFICANCE = 1e-3  # For all of a table's columns together.
-_ROWS_TO_SCREEN = 1000
 
 
 @dataclass(frozen=True)
@@ -51,7 +45,12 @@ def find_grouping(table: Table, kept: Collection[str]) -> Grouping:
         grouping = _by_identifier(table, repeating)
     else:
         grouping = _by_copies(table)
-    _refuse_telltales(table, grouping, kept)
+    telltale = find_telltale(table, grouping.codes, kept)
+    if telltale is not None:
+        raise InputError(
+            f"column {telltale!r} has many values, and the rows that share one share their class, "
+            f"so it either names subjects or gives the answer away: {_choices(telltale)}"
+        )
     return grouping
 
 
@@ -130,57 +129,6 @@ def _by_copies(table: Table) -> Grouping:
         "copies stay on one side of every split."
     )
     return Grouping(groups, None, [remark])
-
-
-def _refuse_telltales(table: Table, grouping: Grouping, kept: Collection[str]) -> None:
-    suspects = [(name, cells) for name, cells in _discrete_columns(table) if name not in kept]
-    for name, cells in suspects:
-        rows = np.flatnonzero(~np.isnan(cells))
-        values, codes = pd.factorize(cells[rows])[0], table.codes[rows]
-        if grouping.codes is not None:
-            # A value that repeats only within a group, as a subject's age does, gives nothing away.
-            in_group = pd.factorize(values * len(table) + grouping.codes[rows])[0]
-            first = np.unique(in_group * len(table.classes) + codes, return_index=True)[1]
-            values, codes = values[first], codes[first]
-        if _is_telltale(values, codes, _SIGNIFICANCE / len(suspects)):
-            raise InputError(
-                f"column {name!r} has {values.max() + 1:,} values, and the rows that share one "
-                "share their class, so it either names subjects or gives the answer away: "
-                + _choices(name)
-            )
-
-
-def _discrete_columns(table: Table) -> Iterator[tuple[str, np.ndarray]]:
-    """The columns of text or whole numbers, as floats that are NaN where empty."""
-    first_rows = table.values[:, :_ROWS_TO_SCREEN]
-    for position in np.flatnonzero(~_has_fractions(first_rows)):
-        if not _has_fractions(table.values[position]):
-            yield table.columns[position].name, table.values[position]
-    for name, codes in table.free_text.items():
-        yield name, np.where(codes == MISSING, np.nan, codes)
-
-
-def _has_fractions(values: np.ndarray) -> np.ndarray:
-    return (np.floor(values) < values).any(axis=-1)
-
-
-def _is_telltale(values: Ints, codes: Ints, significance: float) -> bool:
-    """Whether most rows share their value with others, of many values, and then their class too."""
-    counts = np.bincount(values)
-    repeated = counts[counts > 1]
-    if len(repeated) < MANY_VALUES or repeated.sum() < len(values) / 2:
-        return False
-    is_repeated = counts[values] > 1
-    values, codes = values[is_repeated], codes[is_repeated]
-    shares = np.bincount(codes) / len(codes)
-
-    cells = pd.factorize(values * len(shares) + codes)[0]
-    agreement = np.mean((np.bincount(cells)[cells] - 1) / (counts[values] - 1))
-    if 1 - agreement > _MOST_DISAGREEMENT * (1 - shares @ shares):
-        return False
-    # With a rare class, values can keep to one class by luck.
-    luck = (shares ** repeated[:, None]).sum(axis=1).prod()
-    return bool(luck < significance)
 
 
 def _choices(name: str) -> str:

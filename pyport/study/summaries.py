@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from pyport.study.training import Training
 
 _LINE_WIDTH = 100
+_NO_BREAK = "\N{NO-BREAK SPACE}"
 _MOST_CLASSES = 12  # In a list of counts, and across a table.
 _MOST_TERMS = 60
 _SHOWN_WHEN_CUT = 20
@@ -52,7 +53,19 @@ def _paragraphs(*paragraphs: list[str]) -> str:
 
 
 def _wrapped(sentence: str) -> list[str]:
-    return textwrap.wrap(sentence, _LINE_WIDTH, break_on_hyphens=False)
+    lines = textwrap.wrap(sentence, _LINE_WIDTH, break_on_hyphens=False)
+    return [line.replace(_NO_BREAK, " ") for line in lines]
+
+
+def _folded(rows: list[list[str]]) -> list[str]:
+    """A table whose columns carry on below, beside the first again, if they overrun the line."""
+    count = len(rows[0])
+    while count > 2 and max(map(len, aligned([row[:count] for row in rows]))) > _LINE_WIDTH:
+        count -= 1
+    lines = aligned([row[:count] for row in rows])
+    if count == len(rows[0]):
+        return lines
+    return [*lines, "", *_folded([[row[0], *row[count:]] for row in rows])]
 
 
 def _name(value: object, width: int = _NAME_WIDTH) -> str:
@@ -86,7 +99,8 @@ def _about_the_table(problem: Problem) -> list[str]:
         for level, count in zip(table.classes, counts, strict=True)
     ]
     if len(described) <= _MOST_CLASSES:
-        classes = f"Label {table.label!r}: {', '.join(described)}."
+        unbroken = (text.replace(" ", _NO_BREAK) for text in described)
+        classes = f"Label {table.label!r}: {', '.join(unbroken)}."
     else:
         classes = (
             f"Label {table.label!r}: {len(described)} classes, "
@@ -103,12 +117,8 @@ def _curve_table(result: "Comparison") -> list[str]:
     rows = [["rows", *names]]
     for size, models in result.curve.groupby("size"):
         rows.append([f"{size:,}", *map(_number, models[metric.column])])
-    lines = aligned(rows)
-    if len(lines[0]) > _LINE_WIDTH and len(rows) <= _MOST_CLASSES:
-        lines = aligned(list(zip(*rows, strict=True)))
-
     scored = "held-out rows" if result.test_rows is None else counted(result.test_rows, "test row")
-    return [f"Mean {metric.title} on {scored}, over {result.repeats:,} splits:", *lines]
+    return [f"Mean {metric.title} on {scored}, over {result.repeats:,} splits:", *_folded(rows)]
 
 
 def _judged_table(result: "Comparison") -> list[str]:
@@ -178,7 +188,7 @@ def _confusion_table(result: "Training") -> list[str]:
     for position, (level, counts) in enumerate(confusion.iterrows()):
         right = counts.iloc[position] / counts.sum() if counts.any() else math.nan
         rows.append([_name(level), *(f"{count:,}" for count in counts), _number(right, ".1%")])
-    return aligned(rows)
+    return _folded(rows)
 
 
 def _commonest_mistakes(confusion: pd.DataFrame) -> list[str]:
@@ -222,7 +232,7 @@ def _weight_table(result: "Training") -> list[str]:
     rows = [["", *(_name(level, 20) for level in shown.columns)]] if shown.shape[1] > 1 else []
     for name, *numbers in shown.itertuples(name=None):
         rows.append([_name(name), *(_number(number, ".4g") for number in numbers)])
-    return [heading, *aligned(rows), *_wrapped(" ".join(notes))]
+    return [heading, *_folded(rows), *_wrapped(" ".join(notes))]
 
 
 def _glm_table(result: "Training") -> list[str]:
@@ -235,17 +245,16 @@ def _glm_table(result: "Training") -> list[str]:
     if notes:
         notes.append(_whole_table("coefficients"))
 
-    rows = [["", "estimate", "odds ratio"]]
-    if not result.penalised:
-        rows = [["", "estimate", "std. error", "p-value", "odds ratio", "95% interval"]]
-    for term in shown.itertuples():
-        cells = [_name(term.Index), _number(term.estimate, ".4g")]
-        if not result.penalised:
-            cells += [_number(term.std_error, ".4g"), _number(term.p_value, ".3g")]
-        cells.append(_number(term.odds_ratio, ".4g"))
-        if not result.penalised:
-            cells.append(_span(term.low, term.high, ".4g"))
-        rows.append(cells)
+    cells = {
+        "": [_name(term) for term in shown.index],
+        "estimate": [_number(value, ".4g") for value in shown["estimate"]],
+        "std. error": [_number(value, ".4g") for value in shown["std_error"]],
+        "p-value": [_number(value, ".3g") for value in shown["p_value"]],
+        "odds ratio": [_number(value, ".4g") for value in shown["odds_ratio"]],
+        "95% interval": [_span(term.low, term.high, ".4g") for term in shown.itertuples()],
+    }
+    headings = ["", "estimate", "odds ratio"] if result.penalised else list(cells)
+    rows = [headings, *zip(*(cells[heading] for heading in headings), strict=True)]
 
     event = listing([model.classes[model.positive_code]])
     heading = f"Log-odds of {event}, from all {len(result.problem.table):,} rows:"

@@ -26,7 +26,8 @@ class Estimate(NamedTuple):
 class Tally:
     """Running sums, so that memory does not grow with the number of splits."""
 
-    def __init__(self, models: int, units: int, training_share: float) -> None:
+    def __init__(self, models: int, units: int, rows: int, training_share: float) -> None:
+        self._rows_in_unit = rows / units
         self._training_share = training_share
         self._split_means: list[Floats] = []
         self._times_scored = np.zeros(units, np.int32)
@@ -66,5 +67,5 @@ class Tally:
         squares = signs @ self._products[np.ix_(models, models)] @ signs
         squares_within_units = max(float(squares - times @ by_unit**2), 0)
         instability = squares_within_units / max(int((times - 1).sum()), 1)
-        margin = margin_of_splits(Scores(by_split, by_unit, instability), self._training_share)
-        return Estimate(float(by_split.mean()), margin)
+        scores = Scores(by_split, by_unit, instability, round(self._rows_in_unit * len(by_unit)))
+        return Estimate(float(by_split.mean()), margin_of_splits(scores, self._training_share))

@@ -254,7 +254,7 @@ def _measure(
     for metric in METRICS.values():
         by_row = metric.by_row(ours, scored.codes)
         by_unit = by_row if groups is None else unit_values(by_row, groups[rows])
-        intervals.append(metric.interval(by_row.mean(), margin_of_one_split(by_unit)))
+        intervals.append(metric.interval(by_row.mean(), margin_of_one_split(by_unit, len(rows))))
         baseline_score = metric.by_row(theirs, scored.codes).mean()
         scores[metric.column] = {name: by_row.mean(), BASELINE: baseline_score}
 

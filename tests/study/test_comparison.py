@@ -5,6 +5,7 @@ import pytest
 from distributed import Client
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression
 from sklearn.metrics import log_loss, roc_auc_score, zero_one_loss
 from sklearn.svm import LinearSVC
 
@@ -164,6 +165,7 @@ def test_on_pima_the_best_model_beats_the_baseline(R):
         ({"metric": "f1"}, "metric must be one of"),
         ({"positive": "maybe"}, "has no class 'maybe'"),
         ({"models": LinearSVC(), "metric": "log-loss"}, "has no predict_proba"),
+        ({"models": LinearRegression()}, "failed on 10 rows"),
         ({"sizes": [119], "metric": "auc"}, "AUC needs more than one class"),
     ],
 )

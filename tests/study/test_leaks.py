@@ -142,6 +142,38 @@ def test_rows_of_a_few_related_categories_repeat_naturally(seed):
     assert grouping(pd.get_dummies(frame, columns=[1, 2]), label="y").codes is None
 
 
+@pytest.mark.live_r
+@pytest.mark.parametrize(
+    ("data", "label"),
+    [
+        ("iris[1:100, ]", "Species"),
+        ("iris[51:150, ]", "Species"),
+        (
+            "as.data.frame(Titanic)[rep(1:32, c(Titanic)), -5]",
+            "Survived",
+        ),
+        ("mtcars", "am"),
+        ("warpbreaks", "wool"),
+        ("penguins", "species"),
+        ("MASS::biopsy[-1]", "class"),
+        ("MASS::OME[-1]", "Noise"),
+        ("MASS::Pima.te", "type"),
+        ("MASS::quine", "Eth"),
+        ("MASS::shuttle", "use"),
+    ],
+)
+def test_ordinary_tables_raise_no_alarm(R, data, label):
+    assert grouping(R(data).reset_index(drop=True), label=label).codes is None
+
+
+@pytest.mark.live_r
+def test_chicks_are_scored_as_new_chicks(R):
+    chicks = R("as.data.frame(ChickWeight)")
+    with pytest.raises(InputError, match="--group Chick"):
+        pyport.train(chicks, "Diet")
+    assert 0.5 < held_out_error(chicks, label="Diet", group="Chick") < 0.7
+
+
 def test_a_test_file_holds_new_groups_and_its_interval_counts_them():
     frame = subjects(60, features=2)
     train, test = frame[:200], frame[200:]

@@ -38,3 +38,11 @@ def test_a_hundred_classes_fit_on_a_screen():
     assert len(lines) < 40
     assert max(map(len, lines)) <= 100
     assert "The most common mistakes:" in lines
+
+
+def test_a_wide_table_carries_on_below():
+    models = {f"a model with a long name, number {number}": "lda" for number in range(5)}
+    text = str(pyport.compare(table(60, 2), models=models, sizes=[10, 30], repeats=2))
+    headings = [line for line in text.splitlines() if line.startswith("rows ")]
+    assert [line.count("number") for line in headings] == [2, 2, 1]
+    assert text.count("\n30 ") == 3

@@ -18,7 +18,7 @@ def _winner(seed, size, bayes_errors, rows=400):
     y = np.arange(rows) % 2
     gaps = np.array([2**0.5 * NormalDist().inv_cdf(1 - error) for error in bayes_errors])
     X = rng.normal(size=(2, rows, 2)) + gaps[:, None, None] * y[:, None]
-    tally = Tally(2, rows, size / rows)
+    tally = Tally(2, rows, rows, size / rows)
     for _ in range(30):
         zeros, ones = (2 * rng.permutation(rows // 2) + code for code in (0, 1))
         low, high = (X[:, of[: size // 2]].mean(axis=1, keepdims=True) for of in (zeros, ones))
@@ -42,7 +42,7 @@ def test_a_lead_of_0055_is_found_half_the_time_at_320_of_400_rows():
 
 def test_the_interval_is_nadeau_and_bengios_where_the_splits_vary_most():
     by_split = np.random.default_rng(0).normal(0.2, 0.05, 30)
-    margin = margin_of_splits(Scores(by_split, np.zeros(400), 0), 0.8)
+    margin = margin_of_splits(Scores(by_split, np.zeros(10**5), 0, 10**5), 0.8)
     expected = stats.t.ppf(0.975, 29) * by_split.std(ddof=1) * (1 / 30 + 80 / 320) ** 0.5
     assert margin == pytest.approx(expected)
 
@@ -51,7 +51,7 @@ def test_the_tally_agrees_with_keeping_every_value():
     rng = np.random.default_rng(0)
     values = rng.integers(2, size=(10, 2, 40)).astype(float)
     values[rng.random((10, 1, 40)).repeat(2, axis=1) < 0.5] = np.nan
-    tally = Tally(2, 40, 0.8)
+    tally = Tally(2, 40, 40, 0.8)
     for split in values:
         units = np.flatnonzero(~np.isnan(split[0]))
         tally.add(SplitScores(units, split[:, units], split[:, units].mean(axis=1)))
@@ -60,7 +60,7 @@ def test_the_tally_agrees_with_keeping_every_value():
     leads = values[:, 0] - values[:, 1]
     by_unit = np.nanmean(leads, axis=0)
     instability = np.nansum((leads - by_unit) ** 2) / (np.count_nonzero(~np.isnan(leads)) - 40)
-    scores = Scores(np.nanmean(leads, axis=1), by_unit, instability)
+    scores = Scores(np.nanmean(leads, axis=1), by_unit, instability, 40)
     assert tally.difference(0, 1) == pytest.approx(
         (scores.by_split.mean(), margin_of_splits(scores, 0.8))
     )
