@@ -10,7 +10,7 @@ import numpy as np
 from pyport.checks import Bools, Floats
 from pyport.compiled import kernel
 from pyport.learners.blocks import check_finite
-from pyport.learners.design import Design
+from pyport.learners.design import FEW_FEATURES, Design
 from pyport.learners.likelihood import likelihood_of
 from pyport.learners.products import gram
 from pyport.notebook.descent import check_weights
@@ -24,6 +24,7 @@ ITERATIONS = 10_000
 _STABLE_PRODUCT = 1.9
 _CELLS_PER_CALL = 2**22  # Few enough that Ctrl-C is seen promptly.
 _WORTH_THREADS = 2**20  # Cells read in one iteration.
+_WORTH_LOOK_UPS = 2**18  # Below this many, writing out the 0/1 features is quicker.
 _THREAD_TASKS = 8  # For the training rows, in one iteration.
 _EXPONENTIAL_CELLS = 16  # A row's exponential costs about as much as this many features.
 _TILE_ROWS = 32  # They stay in the cache between their scores and their gradient.
@@ -60,7 +61,7 @@ _Stepper = Callable[[Floats, float, _Costs], None]
 
 def stable_rate(design: Design) -> float:
     """The default rate, or less where that would diverge."""
-    if design.is_wide:
+    if design.shape[1] > max(len(design), FEW_FEATURES):
         design = Design.of(design.row_space.coordinates)
     with np.errstate(all="ignore"):
         curvature = gram(design) / 4  # The greatest, where every probability is a half.
@@ -87,7 +88,7 @@ def fit_batch(
     weights = np.concatenate([[0.0], rng.rnorm(design.shape[1])])
     costs = _Costs(np.zeros(iterations), np.zeros(iterations))
 
-    if design.is_wide and not design.is_sparse:
+    if design.is_wide:
         _descend_in_row_space(train, held_out, weights, rate, costs, on_progress)
     else:
         _descend(train, held_out, weights, rate, costs, on_progress)
@@ -128,10 +129,10 @@ def _descend(
     on_progress: OnProgress | None,
 ) -> None:
     design = train.design
-    width = design.layout.columns if design.is_sparse else design.shape[1]
-    cells = (len(design) + len(held_out.design)) * (width + _EXPONENTIAL_CELLS)
+    rows = len(design) + len(held_out.design)
+    cells = rows * (design.shape[1] + _EXPONENTIAL_CELLS)
     stepper: AbstractContextManager[_Stepper]
-    if design.is_sparse:
+    if design.is_sparse and cells > _WORTH_LOOK_UPS:
         stepper = _sparse_stepper(train, held_out)
     elif cells > _WORTH_THREADS:
         stepper = _threaded_stepper(_dense(train), _dense(held_out))

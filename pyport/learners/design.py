@@ -129,6 +129,8 @@ class Design:
     @property
     def is_wide(self) -> bool:
         """Whether a descent is much quicker in the `row_space`."""
+        if self.is_sparse:
+            return self.layout.columns > max(len(self), FEW_FEATURES)
         return self.layout.features > max(2 * len(self), FEW_FEATURES)
 
     def dense(self) -> Floats:
@@ -136,15 +138,14 @@ class Design:
         layout = self.layout
         if not layout.has_categories:
             return self.numbers
-        matrix = np.zeros((layout.features, len(self)))
+        is_known = np.zeros((layout.columns + 1, len(self)))  # The last row is the spare slot's.
+        is_known[layout.category_columns] = self.slots < layout.features
+        with_spare = np.repeat(is_known, [*layout.widths, 1], axis=0)
+        matrix = with_spare[:-1]
+        matrix *= -self.scaling.centres[:, None]
+        with_spare[self.slots, np.arange(len(self))] += 1
+        matrix *= self.scaling.factors[:, None]
         matrix[layout.number_features] = self.numbers.T
-        for column, slots in zip(layout.category_columns, self.slots, strict=True):
-            features = slice(layout.starts[column], layout.starts[column] + layout.widths[column])
-            known = slots < layout.features
-            part = matrix[features]
-            np.multiply(-self.scaling.centres[features, None], known, out=part)
-            matrix[slots[known], np.flatnonzero(known)] += 1
-            part *= self.scaling.factors[features, None]
         return matrix.T
 
     @cached_property

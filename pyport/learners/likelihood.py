@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pyport.checks import Floats, Ints
+from pyport.checks import Bools, Floats, Ints
 from pyport.compiled import kernel
 from pyport.learners.design import Design
 from pyport.learners.products import gram, weighted_sums
@@ -66,6 +66,9 @@ class _Block:
     def class_curvatures(self) -> Floats:
         return np.array([gram(self.design, p * (1 - p)) for p in self.probabilities])
 
+    def mean_curvature(self) -> Floats:
+        return gram(self.design, np.mean(self.probabilities * (1 - self.probabilities), axis=0))
+
     def curvature(self, terms: Ints) -> Floats:
         rows = len(self.codes)
         X = np.vstack([np.ones(rows), self.design.dense().T])[terms]
@@ -108,9 +111,19 @@ class Likelihood:
         """The Hessian's diagonal blocks, one for each score. For two classes that is all of it."""
         return self._total(_Block.class_curvatures)
 
+    def mean_curvature(self) -> Floats:
+        """The mean of `class_curvatures`, for the price of one."""
+        return self._total(_Block.mean_curvature)
+
     def curvature(self, terms: Ints) -> Floats:
         """The whole Hessian of three or more classes, for these columns of the weights."""
         return self._total(lambda block: block.curvature(terms))
+
+    def of_groups(self, in_second_group: Bools) -> "Likelihood":
+        """The two-class likelihood of the same rows, for one group of classes against the rest."""
+        groups = in_second_group.astype(np.int64)
+        blocks = [_Block(block.design, groups[block.codes], 2) for block in self._blocks]
+        return Likelihood(blocks, self._run)
 
     def gram(self) -> Floats:
         """The design's Gram matrix, with the intercept first."""

@@ -3,6 +3,7 @@
 Where the likelihood has no maximum, the fit is penalised instead.
 """
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +11,8 @@ import numpy as np
 from pyport.checks import Floats, Ints
 from pyport.learners.design import Design
 from pyport.learners.likelihood import likelihood_of
-from pyport.learners.newton import Problem, maximise
+from pyport.learners.newton import maximise
+from pyport.learners.newton_steps import Objective
 from pyport.learners.rules import Linear
 from pyport.learners.separation import columns_lacking_a_class
 from pyport.learners.whitening import NO_VARIANCE
@@ -25,7 +27,9 @@ PENALTY_IN_WORDS = (
 class LogisticFit(NamedTuple):
     rule: Linear
     penalised: bool
-    lacking_columns: list[int]  # Those with a category that lacks a class, if that is the cause.
+    lacking_columns: list[
+        int
+    ]  # Those with a value that some class never has, if that is the cause.
 
 
 def fit_logistic(design: Design, codes: Ints) -> LogisticFit:
@@ -101,9 +105,8 @@ def _fit(design: Design, codes: Ints, counts: Ints, separable: bool) -> tuple[Fl
     with likelihood_of(design, codes, len(counts)) as likelihood:
         gram = likelihood.gram()
         # The penalty treats a column's categories alike, so it needs no reference level.
-        penalised = Problem(
+        penalised = Objective(
             likelihood,
-            rows=len(design),
             columns=design.layout.columns,
             class_counts=counts,
             gram=gram,
@@ -112,7 +115,7 @@ def _fit(design: Design, codes: Ints, counts: Ints, separable: bool) -> tuple[Fl
         )
         if not separable:
             terms = independent_terms(gram, with_intercept(contrast_features(design)))
-            weights = maximise(penalised._replace(terms=terms, penalty=0.0))
+            weights = maximise(replace(penalised, terms=terms, penalty=0.0))
             if weights is not None:
                 return weights, False
         weights = maximise(penalised)

@@ -77,8 +77,9 @@ def check_model(name: object, *, rows: int, category_counts: ArrayLike, classes:
         elif name in ("logistic", "batch"):
             limits.enforce_matrix_side(rows, features, remedy)
         if name == "logistic":
-            cells = classes * min(rows, features) ** 2
-            limits.enforce(cells, limits.MATRIX_CELLS, "cells would be in its curvatures", remedy)
+            limits.enforce(
+                rows * classes, limits.CELLS, "cells arise from rows times classes", "use lda"
+            )
         if name in (*_COVARIANCES, "logistic", "batch") and features > rows:
             what = "cells arise from rows times features"  # Wide tables are written out.
             limits.enforce(rows * features, limits.MATRIX_CELLS, what, remedy)
@@ -120,9 +121,9 @@ def _fit_logistic(training: TrainingSet) -> Fit:
         return Fit(training.scaling, fit.rule)
     if fit.lacking_columns:
         names = listing([training.names[column] for column in fit.lacking_columns], 4)
-        cause = f"A category of {names} has no training row of some class"
+        cause = f"A value of {names} never occurs with some class in the training rows"
     else:
-        cause = "The features separate some of the training rows perfectly"
+        cause = "The features separate some or all of the training rows"
     remark = f"{cause}, so the likelihood has no maximum. The fit uses {PENALTY_IN_WORDS}."
     return Fit(training.scaling, fit.rule, remark, penalised=True)
 

@@ -4,9 +4,11 @@ It has none when the weights can move for ever in a direction that makes some ro
 and no row less so, which is called complete or quasi-complete separation.
 """
 
+from typing import NamedTuple
+
 import numpy as np
 
-from pyport.checks import Floats, Ints
+from pyport.checks import Bools, Floats, Ints
 from pyport.learners.design import Design
 from pyport.learners.products import counts_by_class
 from pyport.learners.rules import Linear
@@ -17,8 +19,12 @@ NO_MAXIMUM = (
     "the probabilities depend on where the fit stopped"
 )
 
-# Two groups of classes are apart once their rows give each other less probability than this in all.
-_NO_CONFUSION = 1e-4
+_GLANCE_ROWS = 32  # Of a class. Most columns show in these that they vary within it.
+
+
+class Split(NamedTuple):
+    in_second_group: Bools  # For each class. The first class is in the first group.
+    confusion: float  # The probability that the rows give to the other group, in all.
 
 
 def separates(rule: Linear, design: Design, codes: Ints) -> bool:
@@ -39,22 +45,45 @@ def classifies_all(scores: Floats, codes: Ints) -> bool:
 
 
 def columns_lacking_a_class(design: Design, codes: Ints, classes: int) -> list[int]:
-    """The columns in which some category has rows, and none of them is of some class."""
+    """The columns that rule a class out for some rows, which a look at the table can tell.
+
+    These have a category in which the class never occurs, or are numbers that the class has only
+    at their least or their greatest value, as with a 0/1 column.
+    """
     layout = design.layout
-    if not layout.has_categories:
-        return []
-    counts = counts_by_class(design, codes, classes)
-    lacking = (counts.min(axis=0) == 0) & (design.scaling.factors > 0) & ~layout.is_number
-    return np.flatnonzero(np.logical_or.reduceat(lacking, layout.starts)).tolist()
+    is_lacking = np.zeros(layout.features, bool)
+    if layout.has_categories:
+        is_lacking = counts_by_class(design, codes, classes).min(axis=0) == 0
+    is_lacking[layout.number_features] = _holds_a_class_at_one_end(design.numbers, codes, classes)
+    is_lacking &= design.scaling.factors > 0
+    return np.flatnonzero(np.logical_or.reduceat(is_lacking, layout.starts)).tolist()
 
 
-def classes_fall_apart(confusion: Floats) -> bool:
-    """Whether the classes form two groups that the fit no longer confuses at all.
+def weakest_split(confusion: Floats) -> Split:
+    """The two groups of classes that a fit confuses least, by the spectral method.
 
     `confusion[k, l]` is the probability of class l, summed over the rows of class k.
     """
     links = confusion + confusion.T
     np.fill_diagonal(links, 0)
     laplacian = np.diag(links.sum(axis=1)) - links
-    # A graph's Laplacian has a second eigenvalue near 0 if a cut splits it at almost no cost.
-    return bool(np.linalg.eigvalsh(laplacian)[1] < _NO_CONFUSION)
+    # Adding a constant lifts the constant eigenvector, and leaves Fiedler's as the first.
+    _, vectors = np.linalg.eigh(laplacian + links.sum() + 1)
+    order = vectors[:, 0].argsort()
+    widest_gap = np.diff(vectors[order, 0]).argmax()
+    in_group = vectors[:, 0] > vectors[order[widest_gap], 0]
+    return Split(in_group != in_group[0], float(links[in_group][:, ~in_group].sum()))
+
+
+def _holds_a_class_at_one_end(numbers: Floats, codes: Ints, classes: int) -> Bools:
+    found = np.zeros(numbers.shape[1], bool)
+    for k in range(classes):
+        rows = np.flatnonzero(codes == k)
+        first_row = numbers[rows[0]]
+        suspects = np.flatnonzero((numbers[rows[:_GLANCE_ROWS]] == first_row).all(axis=0) & ~found)
+        if len(suspects):
+            columns, values = numbers[:, suspects], first_row[suspects]
+            is_constant = (columns[rows] == values).all(axis=0)
+            is_an_end = (values == columns.min(axis=0)) | (values == columns.max(axis=0))
+            found[suspects] = is_constant & is_an_end
+    return found

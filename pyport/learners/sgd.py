@@ -61,14 +61,14 @@ def fit_sgd(
     """Descend from uniform weights. A sparse design has no stop test and no trace."""
     first_class = ~targets  # The notebook models the class that sorts first.
     start = rng.runif(design.shape[1] + 1)
-    if design.is_sparse:
-        fit = _descend_sparse(start, design, first_class, rng, settings)
-    elif design.is_wide and settings.updates_for(len(design)) >= _WORTH_ROW_SPACE:
+    if design.is_wide and settings.updates_for(len(design)) >= _WORTH_ROW_SPACE:
         space = design.row_space
         projected = np.concatenate([start[:1], space.project(start[1:])])
         fit = _descend(projected, space.coordinates, first_class, rng, settings, trace)
         slopes = start[1:] + space.expand(fit.weights[1:] - projected[1:])
         fit = fit._replace(weights=np.concatenate([fit.weights[:1], slopes]))
+    elif design.is_sparse:
+        fit = _descend_sparse(start, design, first_class, rng, settings)
     else:
         fit = _descend(start, design.row_major, first_class, rng, settings, trace)
     return fit._replace(weights=-fit.weights)
