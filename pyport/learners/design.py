@@ -62,10 +62,7 @@ class Scaling:
 
     centres: Floats
     factors: Floats  # 1 / standard deviation for numbers, 1 for categories, 0 for constants.
-    layout: Layout = None  # type: ignore[assignment]
-
-    def unscaled(self, rule):  # type: ignore[no-untyped-def]
-        return rule.unscaled(self)
+    layout: Layout
 
     @classmethod
     def of_numbers(cls, centres: Floats, factors: Floats) -> Self:

@@ -28,7 +28,6 @@ _NO_CONFUSION = 1e-4  # They are apart.
 
 _MOST_HALVINGS = 40
 _SUFFICIENT_GAIN = 1e-4  # Armijo's condition: this share of what the slope promises.
-_COST_ROUNDING = 1e-13
 
 
 def maximise(objective: Objective) -> Floats | None:
@@ -78,8 +77,9 @@ def _line_search(
     """Halve the step until it lowers the cost. Returns its length, and the evaluation there."""
     length = 1.0
     trial = objective.evaluate(weights + step)
+    rounding = _FLAT * (cost + 1)
     for _ in range(_MOST_HALVINGS):
-        if trial.cost <= cost - _SUFFICIENT_GAIN * length * gain + _COST_ROUNDING * (cost + 1):
+        if trial.cost <= cost - _SUFFICIENT_GAIN * length * gain + rounding:
             break
         length /= 2
         trial = objective.evaluate(weights + length * step)

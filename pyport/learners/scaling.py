@@ -15,7 +15,7 @@ from pyport.learners.moments import (
 )
 from pyport.threads import for_each
 
-_MAGNIFICATION = 2.0**500  # Exact, and it brings any underflowing column into range.
+_MAGNIFICATION = 2.0**600  # Exact, and it brings any underflowing column into range.
 
 
 def learn_scaling(X: Matrix) -> Scaling:

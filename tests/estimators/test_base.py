@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from pyport import BatchLogisticRegression, BayesianClassifier, SGDLogisticRegression
-from pyport.errors import SeparationWarning
+from pyport.errors import InputError, SeparationWarning
 from pyport.parity.tolerance import SAME_FORMULA
 from tests.support import assert_close, blobs, peak_bytes, table, xy
 
@@ -156,3 +156,49 @@ def test_separable_rows_get_finite_weights_and_a_warning(model):
 @logistic
 def test_a_constant_column_gets_no_weight(model):
     assert clone(model).fit(np.c_[X, np.full(120, 0.1)], Y).coef_[0, -1] == 0
+
+
+@logistic
+def test_tiny_features_give_the_same_probabilities(model):
+    expected = clone(model).fit(X, Y).predict_proba(X)
+    tiny = X * [1e-170, 1, 1e-290]
+    assert_close(clone(model).fit(tiny, Y).predict_proba(tiny), expected, SAME_FORMULA)
+    with pytest.raises(InputError, match="too small"):
+        clone(model).fit(X * 1e-320, Y)
+
+
+@every
+@pytest.mark.parametrize(
+    ("rows", "labels"),
+    [
+        (X[:, 0], Y),
+        (X[:0], Y[:0]),
+        (None, Y),
+        ([["a"], ["b"]], [0, 1]),
+        ([[1, 2], [3]], [0, 1]),
+        ([[{}], [{}]], [0, 1]),
+        ([[np.nan], [1]], [0, 1]),
+        ([[10**400], [1]], [0, 1]),
+        (X * 1j, Y),
+        (X, np.c_[Y, Y]),
+        (X, 1),
+        (X[:2], pd.Series([1, "a"])),
+        (X[:2], pd.Series([[1], [2]])),
+        (X[:2], pd.Series([None, None])),
+    ],
+)
+def test_bad_input_is_an_input_error(model, rows, labels):
+    with pytest.raises(InputError):
+        clone(model).fit(rows, labels)
+
+
+@every
+def test_bad_new_rows_are_an_input_error(model):
+    with pytest.raises(InputError, match="X has 2 features"):
+        clone(model).fit(X, Y).predict(X[:, :2])
+
+
+@logistic
+def test_a_bad_seed_is_an_input_error(model):
+    with pytest.raises(InputError, match="seed"):
+        clone(model).set_params(random_state="one").fit(X, Y)

@@ -12,6 +12,7 @@ def test_the_defaults_reach_logit_and_glm(R, datasets, name):
     X, labels = xy(datasets[name][0])
     model = BatchLogisticRegression(random_state=0).fit(X, labels)
     y = labels == model.classes_[1]
+    R.source("../../r_reference/judges.R")
     logit, glm = sm.Logit(y, sm.add_constant(X)).fit(disp=False), R("glm_weights(X, y)", X=X, y=y)
     assert model.learning_rate_ == 0.001
     assert_close(logit.params, glm, SAME_OPTIMUM)
@@ -30,16 +31,17 @@ def test_signed_labels():
     )
 
 
-@pytest.mark.parametrize("rows", [100, 100_000])
-def test_each_step_is_the_articles(rows):
-    (X, y), (X_val, y_val) = blobs(rows, 3), blobs(50, 3, seed=1)
+@pytest.mark.filterwarnings("ignore::pyport.errors.SeparationWarning")
+@pytest.mark.parametrize(("rows", "features"), [(100, 3), (100_000, 3), (20, 70)])
+def test_each_step_is_the_articles(rows, features):
+    (X, y), (X_val, y_val) = blobs(rows, features), blobs(50, features, seed=1)
     rate = 0.1 / rows
     model = BatchLogisticRegression(
         learning_rate=rate, max_iter=5, standardize=False, random_state=2
     )
     model.fit(X, y, X_val, y_val)
     train, held_out = sm.Logit(y, sm.add_constant(X)), sm.Logit(y_val, sm.add_constant(X_val))
-    w = np.r_[0, rbase.RandomStream(2).rnorm(3)]
+    w = np.r_[0, rbase.RandomStream(2).rnorm(features)]
     for costs in zip(model.train_costs_, model.validation_costs_, strict=True):
         assert_close(costs, [-train.loglike(w) / rows, -held_out.loglike(w) / 50], SAME_FORMULA)
         w += rate * train.score(w)

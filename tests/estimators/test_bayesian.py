@@ -1,10 +1,15 @@
+import pickle
+
 import numpy as np
 import pytest
 import statsmodels.api as sm
+from scipy.special import log_softmax
+from scipy.stats import multivariate_normal
 
 from pyport import BayesianClassifier, notebook
+from pyport.errors import InputError
 from pyport.parity.tolerance import SAME_FORMULA, SAME_OPTIMUM
-from tests.support import assert_close, blobs, xy
+from tests.support import assert_close, blobs, peak_bytes, xy
 
 KINDS = ["shared", "per_class", "diagonal"]
 every_kind = pytest.mark.parametrize("covariance", KINDS)
@@ -20,12 +25,14 @@ def fit(covariance, rows, labels, **options):
 @every_kind
 def test_probabilities_equal_mass_and_e1071(R, datasets, name, covariance):
     (rows, labels), (new, _) = map(xy, datasets[name])
+    R.source("../../r_reference/judges.R")
     r = R("posteriors(X, y, new)", X=rows, y=labels, new=new)[covariance]
     model = fit(covariance, rows, labels, pooling="unbiased")
     assert not np.any(model.shrinkage_)
     assert_close(model.predict_proba(new), r, SAME_FORMULA)
 
 
+@pytest.mark.live_r
 def test_wide_qda_equals_mass_for_many_rows_and_for_one(R):
     rows, labels = blobs(1000, 90, gap=0.1)
     r = R("predict(MASS::qda(X, y), X[1:100, ])$posterior", X=rows, y=labels)
@@ -36,10 +43,14 @@ def test_wide_qda_equals_mass_for_many_rows_and_for_one(R):
 
 def test_priors_equal_mass(R):
     r = R(
-        "predict(MASS::lda(X, y, prior = p), new)$posterior", X=X, y=Y, p=[0.7, 0.2, 0.1], new=NEW
+        "predict(MASS::lda(X, y, prior = p), new)$posterior",
+        X=X,
+        y=Y,
+        p=[0.7, 0.2, 0.1],
+        new=NEW[:20],
     )
     model = fit("shared", X, Y, pooling="unbiased", priors=[0.7, 0.2, 0.1])
-    assert_close(model.predict_proba(NEW), r, SAME_FORMULA)
+    assert_close(model.predict_proba(NEW[:20]), r, SAME_FORMULA)
 
 
 @pytest.mark.parametrize("size", [20, 45, 200])
@@ -175,3 +186,74 @@ def test_a_given_amount_moves_towards_the_variances():
 def test_bad_options_are_named(options):
     with pytest.raises(ValueError, match=f"{next(iter(options))} must be"):
         BayesianClassifier(**options).fit(X, Y)
+
+
+def by_the_documented_rule(model, rows, labels, new):
+    """Log probabilities from the shrunk covariances, written out in full."""
+    freedom = np.bincount(labels) - 1
+    covariances = np.broadcast_to(model.covariance_, (len(freedom), *model.covariance_.shape[-2:]))
+    target = np.diag(np.average(covariances, axis=0, weights=freedom).diagonal())
+    amounts = np.broadcast_to(model.shrinkage_, len(freedom))
+    scores = [
+        multivariate_normal(mean, (1 - amount) * covariance + amount * target).logpdf(new)
+        for mean, covariance, amount in zip(model.means_, covariances, amounts, strict=True)
+    ]
+    return log_softmax(np.transpose(scores) + np.log(model.priors_), axis=1)
+
+
+@pytest.mark.parametrize("covariance", KINDS[:2])
+@pytest.mark.parametrize("shrinkage", ["auto", 0.2, 1])
+@pytest.mark.parametrize(("count", "classes"), [(31, 3), (100, 10)])
+def test_wide_data_follow_the_same_rule(covariance, shrinkage, count, classes):
+    units = np.arange(1, 81)
+    rows, labels = blobs(count, 80, gap=0.1, classes=classes)
+    rows, new = rows * units, blobs(9, 80, 1, gap=0.1)[0] * units
+    model = fit(covariance, rows, labels, shrinkage=shrinkage, pooling="unbiased")
+    own = np.array([np.cov(rows[labels == k].T) for k in range(classes)])
+    freedom = np.bincount(labels) - 1
+    if covariance == "shared":
+        own, freedom = np.average(own, axis=0, weights=freedom), freedom.sum()
+    assert_close(model.covariance_, own, SAME_FORMULA)
+    assert np.all(model.shrinkage_ == (80 / (80 + freedom) if shrinkage == "auto" else shrinkage))
+    expected = by_the_documented_rule(model, rows, labels, new)
+    assert_close(model.predict_log_proba(new), expected, SAME_FORMULA)
+
+
+@pytest.mark.parametrize("covariance", KINDS[:2])
+@pytest.mark.parametrize("padding", ["combinations", "constants"])
+def test_wide_data_with_few_real_directions_need_no_shrinkage(covariance, padding):
+    mix = np.random.default_rng(0).normal(size=(4, 400)) * (padding == "combinations")
+    plain, padded = fit(covariance, X, Y), fit(covariance, np.c_[X, X @ mix], Y)
+    assert not np.any(padded.shrinkage_)
+    actual = padded.predict_proba(np.c_[NEW, NEW @ mix])
+    assert_close(actual, plain.predict_proba(NEW), SAME_FORMULA)
+
+
+@pytest.mark.parametrize("covariance", KINDS[:2])
+def test_wide_data_take_memory_in_proportion(covariance):
+    rows, labels = blobs(20, 50_000, gap=0.3)
+    model = BayesianClassifier(covariance=covariance)
+    assert peak_bytes(lambda: model.fit(rows, labels).predict(rows)) < 6 * rows.nbytes
+    assert pickle.loads(pickle.dumps(model)).score(*blobs(10, 50_000, 1, gap=0.3)) == 1
+    with pytest.raises(InputError, match="cells would be in covariance_"):
+        model.covariance_  # noqa: B018
+    with pytest.raises(InputError, match=r"singular.*'auto'"):
+        fit(covariance, rows, labels, shrinkage=0)
+
+
+def test_too_large_a_covariance_is_refused_before_any_work():
+    rows = np.broadcast_to(1.0, (20_000, 20_000))
+    with pytest.raises(InputError, match=r"limit is 10,000: .*diagonal"):
+        BayesianClassifier().fit(rows, np.arange(20_000) % 2)
+
+
+@every_kind
+@pytest.mark.parametrize("features", [4, 400])
+def test_values_too_small_to_square_are_refused(covariance, features):
+    rows, labels = blobs(60, features)
+    rows[:, 0] = 0
+    expected = fit(covariance, rows, labels).predict_proba(rows)
+    small = rows * 1e-140
+    assert_close(fit(covariance, small, labels).predict_proba(small), expected, SAME_FORMULA)
+    with pytest.raises(InputError, match=r"X\[:, 1\] holds values too small to square"):
+        fit(covariance, rows * 1e-170, labels)

@@ -67,3 +67,11 @@ def test_the_cost_trace_changes_nothing(updates, points):
     assert weights(traced).tolist() == weights(plain).tolist()
     assert (len(plain.costs_), len(traced.costs_), traced.cost_updates_[-1]) == (0, points, updates)
     assert_close(traced.costs_[-1], np.abs(traced.predict_proba(X)[:, 1] - y).sum(), SAME_FORMULA)
+
+
+def test_wide_data_get_the_same_updates():
+    X, y = blobs(12, 80, gap=0.2)
+    settings = AS_IN_THE_NOTEBOOK | {"max_updates": 10_000, "tol": 0}
+    model = SGDLogisticRegression(**settings).fit(X, y)
+    expected = notebook.logistic(X, y, 12, 1, 0, 0.01, 10_001, rng=rbase.RandomStream(1))
+    assert_close(weights(model), -expected, SAME_FORMULA)
