@@ -1,76 +1,141 @@
 """pyport.rbase and the notebook's functions, beside R and beside NumPy, SciPy or scikit-learn."""
 
+from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from benchmarks.commands import notebook_code
 from benchmarks.harness import Bench, Cost, Measured
 from pyport import notebook, rbase
-from pyport.parity.session import Session
+from pyport.testing import RSession
+
+InR = Callable[..., Measured]  # Takes R code and its variables, and gives a contestant.
 
 _TIMER = """
-best_time <<- function(work) {
+best_time <- function(work) {
   work()
   times <- c()
   while (length(times) < 3 || sum(times) < 0.25) {
     start <- Sys.time(); work(); times <- c(times, as.numeric(Sys.time() - start, units = "secs"))
   }
   min(times)
-}; NULL"""
+}"""
+
+# Defines the functions of a script in `cells`, and runs nothing else of it.
+_LOAD_FUNCTIONS = """
+cells <- list2env(list(dmvnorm = mvtnorm::dmvnorm, c0 = 1))
+for (line in parse(text = script)) {
+  if (length(line) == 3 && is.call(line[[3]]) && identical(line[[3]][[1]], quote(`function`))) {
+    eval(line, cells)
+  }
+}"""
+
+_LARGE = 5_000_000
 
 
 def run(bench: Bench) -> None:
-    with Session() as R:
+    with RSession() as R:
         R(_TIMER)
 
-        def in_r(code: str, **variables: Any) -> Measured:
-            return Measured(lambda: Cost(R(f"best_time(function() {code})", **variables)[0]))
+        def in_r(code: str, **variables: object) -> Measured:
+            return Measured(lambda: Cost(R(f"best_time(function() {code})", **variables)))
 
         _stream(bench, in_r)
+        _weighted_samples(bench, in_r)
+        _summaries(bench, in_r)
+        _products(bench, in_r)
+        _numerals(bench, in_r)
         _matrices(bench, in_r)
-        label, code = notebook_code()
-        R("cells <<- load_engine(code); cells$c0 <- 1; NULL", code=code.splitlines())
+        label, script = notebook_code()
+        R(_LOAD_FUNCTIONS, script=script)
         _cells(bench, in_r, label)
 
 
-def _stream(bench: Bench, in_r: Any) -> None:
+def _stream(bench: Bench, in_r: InR) -> None:
     rng = rbase.RandomStream(int(bench.rng.integers(2**31)))
-    for n in (1000, 5_000_000):
-        goal = 2 if n > 1000 else 1
+    for n, goal in ((1000, 1), (_LARGE, 2)):
         for name in ("runif", "rnorm", "sample"):
-            bench.race(
-                f"{name}({n:,})",
-                partial(getattr(rng, name), n),
-                {"R": in_r(f"{name}(n)", n=n)},
-                goal,
-            )
-    peer = in_r("sample(n, replace = TRUE)", n=n)
-    bench.race(f"sample({n:,}, replace)", partial(rng.sample, n, replace=True), {"R": peer}, 2)
-    bench.race(
-        "sample(1e9, 1e6)", partial(rng.sample, 10**9, 10**6), {"R": in_r("sample(1e9, 1e6)")}, 2
-    )
+            peer = in_r(f"{name}(n)", n=n)
+            bench.race(f"{name}({n:,})", partial(getattr(rng, name), n), {"R": peer}, goal)
+
+    cases = {
+        "runif(5e6, 1, 3)": partial(rng.runif, _LARGE, 1, 3),
+        "rnorm(5e6, 1, 3)": partial(rng.rnorm, _LARGE, 1, 3),
+        "sample(5e6, replace = TRUE)": partial(rng.sample, _LARGE, replace=True),
+        "sample(1e9, 1e6)": partial(rng.sample, 10**9, 10**6),
+    }
+    for code, ours in cases.items():
+        bench.race(code, ours, {"R": in_r(code)}, 2)
+
+    for rows, features in ((1_000_000, 2), (40_000, 50)):
+        sigma = np.eye(features) + 0.5
+        peer = in_r("mvtnorm::rmvnorm(n, sigma = S)", n=rows, S=sigma)
+        ours = partial(rng.rmvnorm, rows, sigma=sigma)
+        bench.race(f"rmvnorm, {rows:,} x {features}", ours, {"R": peer}, 2)
 
 
-def _matrices(bench: Bench, in_r: Any) -> None:
+def _weighted_samples(bench: Bench, in_r: InR) -> None:
+    rng = rbase.RandomStream(int(bench.rng.integers(2**31)))
+
+    def race(kind: str, prob: np.ndarray, size: int, replace: bool) -> None:
+        name = f"sample, {size:,} of {len(prob):,} {kind} weights{', replace' if replace else ''}"
+        peer = in_r("sample(length(p), size, replace, p)", p=prob, size=size, replace=replace)
+        bench.race(name, partial(rng.sample, len(prob), size, replace, prob), {"R": peer}, 2)
+
+    for items in (2, 200, 1_000_000):
+        race("distinct", bench.rng.random(items), 2_000_000, replace=True)
+    for items, size in ((20_000, 20_000), (1_000_000, 10), (1_000_000, 1000)):
+        race("distinct", bench.rng.random(items), size, replace=False)
+        race("tied", bench.rng.integers(1, 50, items).astype(float), size, replace=False)
+
+
+def _summaries(bench: Bench, in_r: InR) -> None:
+    """One chain of long double additions binds both sides, so the goal is to keep level."""
+    x = bench.rng.normal(size=_LARGE)
+    for name in ("sum", "mean", "sd"):
+        peer = in_r(f"{name}(x)", x=x)
+        bench.race(f"{name}, {_LARGE:,}", partial(getattr(rbase, name), x), {"R": peer}, 0.9)
+
+
+def _products(bench: Bench, in_r: InR) -> None:
+    shapes = [(800, 800, 800), (500_000, 20, 1), (200_000, 20, 20), (20, 200_000, 20)]
+    for rows, depth, columns in shapes:
+        for order in "CF":
+            A = np.asarray(bench.rng.normal(size=(rows, depth)), order=order)
+            B = np.asarray(bench.rng.normal(size=(depth, columns)), order=order)
+            name = f"matmul, {rows:,} x {depth:,} x {columns}, {order} order"
+            bench.race(name, partial(rbase.matmul, A, B), {"R": in_r("A %*% B", A=A, B=B)}, 2)
+
+
+def _numerals(bench: Bench, in_r: InR) -> None:
+    for digits in (5, 15):
+        texts = [f"{x:.{digits}g}" for x in bench.rng.normal(size=1_000_000).tolist()]
+        peer = in_r("as.numeric(x)", x=np.array(texts, object))
+        for kind, given in (("Series", pd.Series(texts, dtype="string[pyarrow]")), ("list", texts)):
+            name = f"as_numeric, 1,000,000 of {digits} digits, {kind}"
+            bench.race(name, partial(rbase.as_numeric, given), {"R": peer}, 2)
+
+
+def _matrices(bench: Bench, in_r: InR) -> None:
     """SciPy is shown too, with a goal of 1x, though it gives other bits."""
     for rows, features in ((500, 2), (500_000, 20), (20_000, 200)):
         values, _ = bench.blobs(rows, features)
         mean, sigma = values.mean(axis=0), np.cov(values.T)
-        large = rows > 500
+        goal = 2 if rows > 500 else 1
         for order in "CF":
             X, shape = np.asarray(values, order=order), f"{rows:,} x {features}, {order} order"
             bench.race(
-                f"scale, {shape}", partial(rbase.scale, X), {"R": in_r("scale(X)", X=X)}, 1 + large
+                f"scale, {shape}", partial(rbase.scale, X), {"R": in_r("scale(X)", X=X)}, goal
             )
             bench.race(f"var, {shape}", partial(rbase.var, X), {"R": in_r("var(X)", X=X)}, 1)
             bench.race(
                 f"col_means, {shape}",
                 partial(rbase.col_means, X),
                 {"R": in_r("colMeans(X)", X=X)},
-                1,
+                goal,
             )
             peers = {
                 "R": in_r("mvtnorm::dmvnorm(X, m, s)", X=X, m=mean, s=sigma),
@@ -78,10 +143,10 @@ def _matrices(bench: Bench, in_r: Any) -> None:
             }
             for name, peer in peers.items():
                 ours = partial(rbase.dmvnorm, X, mean, sigma)
-                bench.race(f"dmvnorm, {shape}", ours, {name: peer}, 1 + (large and name == "R"))
+                bench.race(f"dmvnorm, {shape}", ours, {name: peer}, goal if name == "R" else 1)
 
 
-def _cells(bench: Bench, in_r: Any, label: str) -> None:
+def _cells(bench: Bench, in_r: InR, label: str) -> None:
     for rows, features in ((500, 2), (20_000, 20)):
         X, y = bench.blobs(rows, features)
         w, rng = bench.rng.normal(size=features + 1), rbase.RandomStream(1)

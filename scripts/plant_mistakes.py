@@ -1,4 +1,10 @@
-"""Plant each mistake of mistakes.toml in a copy of the source, and see a test catch it."""
+"""Plant each mistake of mistakes.toml in a copy of the source, and see a test catch it.
+
+    python scripts/plant_mistakes.py [WORDS ...]
+
+With words, it plants only the mistakes whose names hold one of them. The tests replay R's recorded
+answers, so this needs no R.
+"""
 
 import os
 import re
@@ -6,61 +12,93 @@ import shutil
 import subprocess
 import sys
 import tomllib
+from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 ROOT = Path(__file__).parents[1]
-COPIED = ("scripts", "pyport", "r_reference", "fixtures", "tests")
-CHECKS = ("tests/test_fixtures.py", "tests/rbase", "tests/notebook", "tests/estimators")
+COPIED = ("pyport", "r_reference", "fixtures", "tests")
+
+# Only a wrong number counts. A crash would show that the mistake was planted badly.
+WRONG_NUMBER = re.compile(r"^FAILED tests/(.+?) - (AssertionError|assert)", re.MULTILINE)
 
 
-def run_checks(mistake: dict[str, str] | None) -> subprocess.CompletedProcess[str]:
-    with TemporaryDirectory() as name:
+@dataclass(frozen=True)
+class Mistake:
+    name: str
+    file: str  # Within pyport/.
+    right: str
+    wrong: str
+    caught_by: str  # Within tests/: a file, or one test of it.
+
+    def applies(self) -> bool:
+        return (ROOT / "pyport" / self.file).read_text("utf-8").count(self.right) == 1
+
+
+def run_tests(
+    scratch: Path, tests: Sequence[str], mistake: Mistake | None
+) -> subprocess.CompletedProcess[str]:
+    """Run tests on a copy of the source. Copies with equal kernels share their compiled code."""
+    with TemporaryDirectory(dir=scratch) as name:
         copy = Path(name)
         for folder in COPIED:
-            shutil.copytree(
-                ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("__pycache__")
-            )
+            shutil.copytree(ROOT / folder, copy / folder, ignore=shutil.ignore_patterns("*.pyc"))
         shutil.copy(ROOT / "pyproject.toml", copy)
-        if mistake:
-            path = copy / "pyport" / mistake["file"]
-            path.write_text(path.read_text().replace(mistake["right"], mistake["wrong"]))
+        if mistake is not None:
+            path = copy / "pyport" / mistake.file
+            path.write_text(path.read_text("utf-8").replace(mistake.right, mistake.wrong), "utf-8")
+        command = [sys.executable, "-m", "pytest", "-xq", "--tb=line", "--r-mode=replay"]
         return subprocess.run(
-            [sys.executable, "-m", "pytest", "-xq", "--tb=line", *CHECKS],
+            [*command, *(f"tests/{test}" for test in tests)],
             cwd=copy,
-            env=os.environ | {"NUMBA_CACHE_DIR": str(copy / "kernels"), "COLUMNS": "400"},
+            env=os.environ | {"NUMBA_CACHE_DIR": str(scratch), "COLUMNS": "400"},
             capture_output=True,
-            text=True,
+            encoding="utf-8",
+            errors="replace",
             check=False,
         )
 
 
-def outcome(mistake: dict[str, str]) -> tuple[bool, str]:
-    if (ROOT / "pyport" / mistake["file"]).read_text().count(mistake["right"]) != 1:
-        return False, "NO LONGER APPLIES"
-    checks = run_checks(mistake)
-    # Only a wrong number counts. A crash would show that the mistake was planted badly.
-    if caught := re.search(
-        r"^FAILED tests/(.+?) - (AssertionError|assert)", checks.stdout, re.MULTILINE
-    ):
-        return True, caught[1]
-    return False, f"CRASHED\n{checks.stdout}" if checks.returncode else "SURVIVED"
+def is_caught(scratch: Path, mistake: Mistake) -> bool:
+    """Plant the mistake, and print the test that catches it or what happened instead."""
+    caught = None
+    if mistake.applies():
+        run = run_tests(scratch, [mistake.caught_by], mistake)
+        caught = WRONG_NUMBER.search(run.stdout)
+        if caught:
+            outcome = caught[1]
+        elif run.returncode == 0:
+            outcome = "SURVIVED"
+        else:
+            outcome = f"CRASHED\n{run.stdout}{run.stderr}"
+    else:
+        outcome = "NO LONGER APPLIES"
+    print(f"{mistake.name:56}{outcome}", flush=True)
+    return caught is not None
 
 
-def main() -> int:
-    mistakes = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text())["mistake"]
-    with ThreadPoolExecutor(os.cpu_count()) as pool:
-        control, caught = pool.submit(run_checks, None), 0
-        for mistake, (found, check) in zip(mistakes, pool.map(outcome, mistakes), strict=True):
-            print(f"{mistake['name']:52}{check}", flush=True)
-            caught += found
-    if control.result().returncode:
-        print("The checks fail with no mistake planted:", control.result().stdout, sep="\n")
+def main(words: list[str]) -> int:
+    entries = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text("utf-8"))
+    mistakes = [Mistake(**entry) for entry in entries["mistake"]]
+    if words:
+        mistakes = [mistake for mistake in mistakes if any(word in mistake.name for word in words)]
+    if not mistakes:
+        print("No mistake has such a name.")
+        return 1
+
+    tests = sorted({mistake.caught_by for mistake in mistakes})
+    with TemporaryDirectory() as scratch, ThreadPoolExecutor(os.cpu_count()) as pool:
+        control = pool.submit(run_tests, Path(scratch), tests, None)
+        caught = sum(pool.map(partial(is_caught, Path(scratch)), mistakes))
+    if control.result().returncode != 0:
+        print("The tests fail with no mistake planted:", control.result().stdout, sep="\n")
         return 1
     print(f"{caught} of {len(mistakes)} mistakes caught, and the unchanged source passes.")
-    return int(caught < len(mistakes))
+    return 0 if caught == len(mistakes) else 1
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    sys.exit(main(sys.argv[1:]))
