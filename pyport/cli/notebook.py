@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 import click
 
 from pyport.cli import inputs, options, output, terminal
-from pyport.text import counted
+from pyport.text import aligned, counted
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -106,7 +106,7 @@ def _summary(errors: "pd.DataFrame") -> list[str]:
     cells = [errors.columns.tolist()]
     for size, bayesian, logistic in shown.itertuples(index=False):
         cells.append([str(size), _rate(bayesian), _rate(logistic)])
-    lines = terminal.table(cells)
+    lines = aligned(cells)
     if len(shown) < len(errors):
         lines.append(f"({len(shown)} of {len(errors)} sizes; --csv writes them all)")
     return lines

@@ -156,7 +156,9 @@ def _pair_with_aliases(shares: Floats, queue: Ints, aliases: Ints) -> None:
 
 
 @kernel()
-def _pick_items(state: State, rejection: bool, items: int, bits: int, out: Ints, points: Floats) -> None:
+def _pick_items(
+    state: State, rejection: bool, items: int, bits: int, out: Ints, points: Floats
+) -> None:
     """Pick items evenly, each with a point that will choose between the item and its alias."""
     for i in range(len(out)):
         if rejection:

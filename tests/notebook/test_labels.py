@@ -30,12 +30,14 @@ def write(path, labels):
 def test_a_files_labels_have_the_type_that_read_csv_gives_them(R, tmp_path, labels, c0):
     """The type decides whether c0 equals 1, and so where the descent stops."""
     path = write(tmp_path / "data.csv", labels)
-    source_experiment(R)
     read_in_r(R, data=path)
-    result = assert_replay_equals_r(R, path, path, tables="data, data", sizes=[8], epsilon=2)
-    assert result.data.c0 == c0 == R("max(data$y)")
-    assert type(result.data.c0) is type(c0)
-    assert isinstance(c0, bool) == R("is.logical(data$y)")
+    chosen = notebook.replay(path, path).data.c0
+    assert type(chosen) is type(c0)
+    assert isinstance(chosen, bool) == R("is.logical(data$y)")
+    assert chosen == c0 == R("max(data$y)")
+
+    source_experiment(R)
+    assert_replay_equals_r(R, path, path, tables="data, data", sizes=[8], epsilon=2)
 
 
 @pytest.mark.parametrize("named", ["F", "FALSE", "false", "0", 0, False])

@@ -3,6 +3,7 @@ import pytest
 
 from pyport.rbase import RandomStream
 from tests.rbase.crafted import stream_of
+from tests.rbase.inputs import uniforms
 from tests.support import assert_same
 
 WEIGHTS = {
@@ -42,7 +43,7 @@ def test_without_replacement(R, case):
 def test_a_uniform_within_rounding_of_an_items_edge(R, replace):
     """Here the order and the precision of the sums decide."""
     for seed in range(12):
-        prob = RandomStream(seed).runif(40)
+        prob = np.abs(uniforms(40, seed=seed))
         prob[0] = np.cumsum(prob[1:])[-1]
         R.stream = rng = stream_of([0.5])
         r = R("sample(40, 2, replace, prob)", replace=replace, prob=prob)
