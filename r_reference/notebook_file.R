@@ -59,7 +59,10 @@ with_places <- function(place, code, tolerant = FALSE) {
 
 run_statement <- function(statement) {
   option <- function(name) {
-    with_places(statement$place, isTRUE(eval(str2lang(statement$cell[[name]]), globalenv())))
+    with_places(statement$place, {
+      value <- eval(str2lang(statement$cell[[name]]), globalenv())
+      if (is.logical(value)) isTRUE(value) else stop("eval and error must be TRUE or FALSE", call. = FALSE)
+    })
   }
   if (option("wanted")) {
     with_places(statement$place, tolerant = option("tolerant"), {

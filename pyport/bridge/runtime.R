@@ -95,7 +95,7 @@ local({
       result <- withVisible(original(...))
       random_seed <- globalenv()$.Random.seed
       arguments <- bound_arguments(original, ...)
-      assign(".Random.seed", random_seed, globalenv())
+      if (!is.null(random_seed)) assign(".Random.seed", random_seed, globalenv())
       on_call(list(f = original, arguments = arguments, value = result$value, before = before))
       if (result$visible) result$value else invisible(result$value)
     }

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from pyport.errors import InputError
 from pyport.notebook import Step
 from pyport.notebook.dataset import Part
 from pyport.notebook.experiment import steps
@@ -62,7 +63,10 @@ def verify_whole(engine: Engine, given: Choices, train: RawTable, test: RawTable
     if guessed.get("label") not in train.names:
         guessed.pop("label", None)
     choices = Choices(**passed).over(given.over(guessed).made())
-    experiment = settle(choices, train, test)
+    try:
+        experiment = settle(choices, train, test)
+    except InputError as error:
+        raise InputError(f"the port cannot run with the notebook's settings: {error}") from None
     refuse_contradictions(given, passed, experiment, train, test)
 
     data = experiment.data
@@ -88,7 +92,12 @@ def verify_whole(engine: Engine, given: Choices, train: RawTable, test: RawTable
 
 
 def _keywords(settings: Any) -> dict[str, Any]:
-    return {name.replace(".", "_"): value for name, value in dict(settings).items()}
+    """R's settings as `replay` names them, with whole numbers as integers."""
+    keywords = {}
+    for name, value in dict(settings).items():
+        is_whole = isinstance(value, float) and value.is_integer()
+        keywords[name.replace(".", "_")] = int(value) if is_whole else value
+    return keywords
 
 
 def _as_read(engine: Engine, part: Part, usual_name: str) -> RPart | str:

@@ -43,7 +43,14 @@ def test_every_stage_can_be_seen(verify_notebook):
         ({"tau.max <- 200": "tau.max <- 20"}, {"tau_max": 20}),
         ({"eta <- 0.01": "eta <- 0.5"}, {"eta": 0.5}),
         ({"c0, epsilon, eta, tau.max)\n": "c0, 2, eta, tau.max)\n"}, {"epsilon": 2}),
-        ({FIRST_LINE: f"rm(list = ls()); set.seed(1234); {FIRST_LINE}"}, {"seed": 1234}),
+        ({FIRST_LINE: f"set.seed(1234); {FIRST_LINE}"}, {"seed": 1234}),
+        (
+            {
+                FIRST_LINE: f"rm(list = ls(all.names = TRUE)); {FIRST_LINE}",
+                "c1 <- -1": "c1 <- -1; set.seed(6)",
+            },
+            {"seed": 6},
+        ),
         ({"c1 <- -1": "c1 <- -1; set.seed(3); runif(1); set.seed(4)"}, {"seed": 4}),
         ({"c1 <- -1": "c1 <- -1; RNGversion('3.5.0'); set.seed(2)"}, {"sample_kind": "rounding"}),
         ({"seq(5, 30, 5)": "seq(10, 50, 20)"}, {"sizes": [10, 30, 50]}),
@@ -143,6 +150,11 @@ def test_an_option_that_contradicts_the_notebook(verify_notebook, options, messa
         verify_notebook("set.seed(9)\n" + EXPERIMENT, **options)
 
 
+def test_classes_that_the_data_lack_are_blamed_on_the_notebook(verify_notebook):
+    with pytest.raises(InputError, match=r"the notebook's settings: .* c0 = 1 and c1 = 0"):
+        verify_notebook(edited(EXPERIMENT, {"c1 <- -1": "c1 <- 0"}))
+
+
 def test_options_that_agree_with_it_or_that_it_leaves_open(verify_notebook):
     report = verify_notebook(EXPERIMENT, seed=8, c0="1", tau_max=200, sizes=range(5, 31, 5))
     assert_parity(report)
@@ -240,11 +252,12 @@ def test_each_format(verify_notebook, name, text, left_out):
             r"a\.Rmd, line 5: in log\(.*non-numeric",
         ),
         ("a.ipynb", jupyter("1", "\nstop('no')"), r"a\.ipynb, cell 3, line 2: no$"),
+        ("a.Rmd", "```{r, eval=-1}\nf(1)\n```", "line 2: eval and error must be TRUE or FALSE"),
         ("a.R", "library(tidyverse)", "no package called .*\nAdd --r-package tidyverse"),
         ("a.R", "require(dplyr)\nmutate(1)", "(?s)R warned at a.R, line 1: .*--r-package dplyr"),
         ("a.R", "read.csv('other.csv')", "(?s)cannot open the connection.*No such file"),
     ],
-    ids=["function", "chunk", "cell", "library", "require", "file"],
+    ids=["function", "chunk", "cell", "option", "library", "require", "file"],
 )
 def test_when_r_stops_it_says_why_and_where(verify_notebook, name, text, message):
     with pytest.raises(RError, match=message):
