@@ -9,13 +9,11 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils import Tags, check_random_state
 
 from pyport.checks import Floats, Ints
-from pyport.classes import Labels
 from pyport.errors import InputError, SeparationWarning
+from pyport.estimators.labels import Labels, LabelsLike, checked_classes
 from pyport.estimators.validation import (
-    LabelsLike,
     MatrixLike,
     as_input_errors,
-    checked_classes,
     new_features,
     training_features,
 )

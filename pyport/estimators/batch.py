@@ -7,7 +7,8 @@ import numpy as np
 from pyport.checks import real_number, whole_number
 from pyport.errors import InputError
 from pyport.estimators.base import LogisticClassifier, Seed
-from pyport.estimators.validation import LabelsLike, MatrixLike, checked_classes, new_features
+from pyport.estimators.labels import LabelsLike, checked_classes
+from pyport.estimators.validation import MatrixLike, new_features
 from pyport.learners.batch import ITERATIONS, Rows, fit_batch
 from pyport.learners.design import Scaling
 from pyport.learners.scaling import scaled_design

@@ -1,4 +1,4 @@
-"""Checking X and y. Plain numeric input skips scikit-learn's checks, which outlast a small fit."""
+"""Checking X. Plain numeric input skips scikit-learn's checks, which outlast a small fit."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,16 +8,13 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
-from sklearn.utils.validation import column_or_1d, validate_data
+from sklearn.utils.validation import validate_data
 
-from pyport.classes import Classes, find_classes
 from pyport.errors import InputError
 from pyport.learners.blocks import Matrix, SplitMatrix
-from pyport.text import listing
 from pyport.threads import BLOCK_CELLS
 
 MatrixLike: TypeAlias = ArrayLike | pd.DataFrame
-LabelsLike: TypeAlias = ArrayLike | pd.Series
 
 _NUMERIC_KINDS = "biuf"  # NumPy's codes for booleans, integers, unsigned integers and floats.
 
@@ -66,33 +63,6 @@ def new_features(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
             return plain.values
     with as_input_errors():
         return validate_data(estimator, X, reset=False, dtype=np.float64)
-
-
-def checked_classes(y: LabelsLike | None, rows: int) -> Classes:
-    """The sorted classes of `y`, which must have a label for each row."""
-    if y is None:
-        raise InputError("this classifier requires y to be passed, but the target y is None")
-    if isinstance(y, pd.Series) or (type(y) is np.ndarray and y.ndim == 1):
-        labels = y
-    else:
-        with as_input_errors():
-            labels = column_or_1d(y, warn=True)
-    if len(labels) != rows:
-        raise InputError(f"X has {rows} rows but y has {len(labels)} labels: give one label a row")
-    try:
-        found = find_classes(labels)
-    except TypeError:
-        types = sorted({type(label).__name__ for label in labels})
-        raise InputError(f"y mixes types ({listing(types)}): use numbers or text") from None
-
-    floats = found.classes.astype(float) if found.classes.dtype.kind == "f" else np.zeros(0)
-    if found.codes.min() < 0 or np.isinf(floats).any():
-        raise InputError("y contains NaN or infinity: drop the rows that have no label")
-    if len(floats) > 2 and (floats % 1).any():
-        raise InputError(
-            f"Unknown label type: continuous ({listing(floats.tolist(), 3)}): y must hold classes"
-        )
-    return found
 
 
 def _plain(X: MatrixLike) -> _Plain | None:

@@ -10,7 +10,6 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
-from scipy.linalg.lapack import dpotrs
 
 from pyport.checks import Floats, Ints
 from pyport.learners.likelihood import Evaluation, Likelihood
@@ -130,6 +129,8 @@ class _Preconditioner:
 
     def solve(self, residual: Floats) -> Floats:
         """The inverse of the factorised matrix, times an array of the weights' shape."""
+        from scipy.linalg.lapack import dpotrs  # Slow to load, and no other model needs it.
+
         objective, factors = self._objective, self._factors
         parts = residual[:, objective.terms]
         if self.is_whole:
