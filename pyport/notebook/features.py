@@ -20,7 +20,8 @@ def feature_matrix(table: TableLike, where: str) -> Floats:
     """Every column of an array or a table, as finite numbers of shape (rows, features)."""
     if isinstance(table, np.ndarray) and table.dtype.kind in "biuf" and table.size:
         X = matrix(where, table)
-        if math.isfinite(np.einsum("ij->", X)):  # The quickest sum, and it never warns.
+        cells = X.ravel(order="K")
+        if math.isfinite(np.vdot(cells, cells)):  # The quickest pass that any NaN or Inf spoils.
             return X
     raw = schema.raw_table(table, where)
     return feature_columns(raw, raw.names).T
