@@ -3,13 +3,13 @@
 from pyport.errors import InputError
 
 FILE_BYTES = 2 * 1024**3
-FEATURES = 100_000  # After each category has become a feature of its own.
+FEATURES = 100_000  # Columns of the table.
 CATEGORIES = 1_000  # In one column.
 CLASSES = 100
 CELLS = 500_000_000  # Rows times columns, which is 4 GB of numbers.
 
 # For the models that invert a square matrix, whose side is the lesser of rows and features.
-MATRIX_SIDE = 10_000
+MATRIX_SIDE = 5_000
 MATRIX_CELLS = 250_000_000  # In all the matrices of one fit, of which it makes a few copies.
 
 
@@ -17,9 +17,3 @@ def enforce(count: int, limit: int, what: str, remedy: str) -> None:
     """Raise InputError if `count` is above `limit`. `what` follows the count in the message."""
     if count > limit:
         raise InputError(f"{count:,} {what}, and the limit is {limit:,}: {remedy}")
-
-
-def enforce_matrix_side(rows: int, features: int, remedy: str) -> None:
-    """Raise InputError if there are both too many rows and too many features."""
-    what = f"is the lesser of {rows:,} rows and {features:,} features"
-    enforce(min(rows, features), MATRIX_SIDE, what, remedy)

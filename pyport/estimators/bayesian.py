@@ -9,7 +9,7 @@ from pyport.errors import InputError
 from pyport.estimators.base import Classifier
 from pyport.estimators.labels import LabelsLike
 from pyport.estimators.validation import MatrixLike
-from pyport.learners.gaussian import COVARIANCES, POOLINGS, check_gaussian_size, fit_gaussian
+from pyport.learners.gaussian import COVARIANCES, POOLINGS, fit_gaussian
 
 _PRIORS_TOLERANCE = 1e-5  # On their sum, so that priors may be typed to a few digits.
 
@@ -84,8 +84,6 @@ class BayesianClassifier(Classifier):
         if self.shrinkage != "auto":
             shrinkage = real_number("shrinkage", self.shrinkage, 0, 1)
         rows, codes = self._training_rows(X, y)
-        remedy = "use fewer features, or covariance='diagonal'"
-        check_gaussian_size(covariance, len(rows), rows.shape[1], len(self.classes_), remedy)
         fit = fit_gaussian(rows, codes, covariance, pooling, self._checked_priors(), shrinkage)
 
         self._fit = fit

@@ -11,6 +11,7 @@ from typing import Self
 
 import numpy as np
 
+from pyport import limits
 from pyport.checks import Bools, Floats, Ints
 from pyport.errors import InputError
 
@@ -19,6 +20,7 @@ TOO_LARGE = "X holds values too large to square: change their unit"
 # A direction whose variance is below this share of the largest is rounding error in a Gram matrix.
 _ROUNDING_VARIANCE = 1e-13
 FEW_FEATURES = 64  # Up to here, working with features x features matrices is always quick.
+_MOST_ROWS_IN_ROW_SPACE = 1500  # With more, finding the basis outlasts 100,000 updates.
 
 
 class Layout:
@@ -126,9 +128,12 @@ class Design:
     @property
     def is_wide(self) -> bool:
         """Whether a descent is much quicker in the `row_space`."""
+        rows, features = self.shape
+        if rows > _MOST_ROWS_IN_ROW_SPACE or rows * features > limits.MATRIX_CELLS:
+            return False
         if self.is_sparse:
-            return self.layout.columns > max(len(self), FEW_FEATURES)
-        return self.layout.features > max(2 * len(self), FEW_FEATURES)
+            return self.layout.columns > max(rows, FEW_FEATURES)
+        return features > max(2 * rows, FEW_FEATURES)
 
     def dense(self) -> Floats:
         """The matrix written out. It shares memory with `numbers` if there are no categories."""

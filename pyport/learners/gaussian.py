@@ -39,16 +39,17 @@ class GaussianFit:
         return scatter(self.source, diagonal=False)
 
 
-def check_gaussian_size(
-    covariance: str, rows: int, features: int, classes: int, remedy: str
-) -> None:
-    """Refuse a shape whose matrices would take too long to invert, or too much memory."""
+def check_size(covariance: str, counts: Ints, features: int) -> None:
+    """Refuse a fit to classes of these sizes whose matrices would take too much memory."""
     if covariance == "diagonal":
         return
-    limits.enforce_matrix_side(rows, features, remedy)
-    if covariance == "per_class" and not _is_wide(rows, features, largest_group=rows // classes):
-        what = "cells would be in the classes' covariances"
-        limits.enforce(classes * features**2, limits.MATRIX_CELLS, what, remedy)
+    if _is_wide(covariance, counts, features):
+        cells, what = int(counts.sum()) * features, "cells arise from rows times features"
+    else:
+        matrices = 1 if covariance == "shared" else len(counts)
+        cells, what = matrices * features**2, "cells would be in the covariances"
+    remedy = "use fewer features, or a diagonal covariance (naive-bayes)"
+    limits.enforce(cells, limits.MATRIX_CELLS, what, remedy)
 
 
 def fit_gaussian(
@@ -61,13 +62,13 @@ def fit_gaussian(
 ) -> GaussianFit:
     """Every code from 0 to the largest must occur. A `shrinkage` of None is automatic."""
     counts = np.bincount(codes)
+    check_size(covariance, counts, X.shape[1])
     shared, diagonal = covariance == "shared", covariance == "diagonal"
     freedom = (counts - 1).sum(keepdims=True) if shared else counts - 1
     weights = _scatter_weights(counts, pooling if shared else None)
-    largest_group = len(X) if shared else int(counts.max())
 
     source: Floats | list[Floats]
-    if not diagonal and _is_wide(len(X), X.shape[1], largest_group):
+    if _is_wide(covariance, counts, X.shape[1]):
         centred = deviations(block(X, slice(None)), codes, weights)
         means, source = centred.means, centred.groups(pooled=shared)
         variances = scatter(source, diagonal=True)
@@ -105,9 +106,13 @@ def fit_gaussian(
     return GaussianFit(rule, priors, means, amounts, source)
 
 
-def _is_wide(rows: int, features: int, largest_group: int) -> bool:
+def _is_wide(covariance: str, counts: Ints, features: int) -> bool:
     """Whether the covariances are better kept as the rows that give them."""
-    return features > FEW_FEATURES and features > min(rows, 2 * largest_group)
+    if covariance == "diagonal" or features <= FEW_FEATURES:
+        return False
+    if covariance == "per_class" and features > 2 * counts.max():
+        return True
+    return bool(features > counts.sum())
 
 
 def _scatter_weights(counts: Ints, pooling: str | None) -> Floats:

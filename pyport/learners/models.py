@@ -10,10 +10,9 @@ from numpy.typing import ArrayLike
 from pyport import defaults, limits
 from pyport.checks import Floats, Ints, one_of
 from pyport.errors import InputError
-from pyport.learners import separation
+from pyport.learners import gaussian, separation
 from pyport.learners.batch import OnProgress, Rows, fit_batch, stable_rate
 from pyport.learners.design import Design, Layout, Scaling
-from pyport.learners.gaussian import check_gaussian_size, fit_gaussian
 from pyport.learners.logistic import PENALTY_IN_WORDS, fit_logistic
 from pyport.learners.naive_bayes import fit_naive_bayes
 from pyport.learners.predictor import Predictor
@@ -70,21 +69,25 @@ def check_model(name: object, *, rows: int, category_counts: ArrayLike, classes:
     """Raise InputError for an unknown name, or if the model cannot be fitted at this size."""
     name = one_of("model", name, defaults.MODELS)
     features = Layout(np.asarray(category_counts, np.int64)).features
-    remedy = "drop columns, or choose naive-bayes or sgd"
     try:
-        if name in _COVARIANCES:
-            check_gaussian_size(_COVARIANCES[name], rows, features, classes, remedy)
-        elif name in ("logistic", "batch"):
-            limits.enforce_matrix_side(rows, features, remedy)
+        if name in (*_COVARIANCES, "logistic", "batch"):
+            _check_matrices(rows, features)
+        if name in _COVARIANCES:  # The fit checks again, with the true sizes of the classes.
+            gaussian.check_size(_COVARIANCES[name], np.full(classes, rows // classes), features)
         if name == "logistic":
-            limits.enforce(
-                rows * classes, limits.CELLS, "cells arise from rows times classes", "use lda"
-            )
-        if name in (*_COVARIANCES, "logistic", "batch") and features > rows:
-            what = "cells arise from rows times features"  # Wide tables are written out.
-            limits.enforce(rows * features, limits.MATRIX_CELLS, what, remedy)
+            what = "cells arise from rows times classes"
+            limits.enforce(rows * classes, limits.CELLS, what, "choose lda")
     except InputError as error:
         raise InputError(f"for {name}, {error}") from None
+
+
+def _check_matrices(rows: int, features: int) -> None:
+    remedy = "drop columns, or choose naive-bayes or sgd"
+    what = f"is the lesser of {rows:,} rows and {features:,} features"
+    limits.enforce(min(rows, features), limits.MATRIX_SIDE, what, remedy)
+    if features > rows:  # The 0/1 features are then written out.
+        what = "cells arise from rows times features"
+        limits.enforce(rows * features, limits.MATRIX_CELLS, what, remedy)
 
 
 def fit_model(
@@ -101,7 +104,7 @@ def fit_model(
     """
     design, codes = training.design, training.codes
     if name in _COVARIANCES:
-        return Fit(training.scaling, fit_gaussian(design, codes, _COVARIANCES[name]).rule)
+        return Fit(training.scaling, gaussian.fit_gaussian(design, codes, _COVARIANCES[name]).rule)
     if name == "naive-bayes":
         return Fit(training.scaling, fit_naive_bayes(design, codes))
     if name == "majority":

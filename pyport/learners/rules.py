@@ -19,6 +19,7 @@ Block = Floats | Design
 Result = TypeVar("Result", Floats, Ints)
 
 _PANEL_COLUMNS = 40  # Of a whitening matrix, multiplied at a time.
+_LOOK_UP_ROWS = 10_000  # Enough to repay making a look-up table of each panel.
 _LARGEST_EXPONENT = 709  # The most whose exponential does not overflow.
 # A lone score reads its block once, so only the scores need stay in the cache.
 _STREAMED_ROWS = 50_000
@@ -128,6 +129,11 @@ class Quadratic(Rule):
     def width(self) -> int:
         return len(self.means)
 
+    def _blocks(self, X: Matrix) -> list[slice]:
+        if self.whitening.ndim == 3 and isinstance(X, Design) and X.is_sparse:
+            return even_blocks(len(X), _LOOK_UP_ROWS)
+        return blocks_of(X)
+
     def _score(self, X: Block) -> Floats:
         if self.whitening.ndim == 2:
             distances = self._diagonal_distances(_written_out(X))
@@ -147,11 +153,13 @@ class Quadratic(Rule):
         return distances
 
     def _sparse_distances(self, X: Design) -> Floats:
-        distances = np.empty((self.width, len(X)))
+        distances = np.zeros((self.width, len(X)))
         for k in range(self.width):
-            white = X.times(self.whitening[k].T)
-            white -= (self.means[k] @ self.whitening[k])[:, None]
-            distances[k] = np.einsum("ji,ji->i", white, white)
+            for panel in self._panels:
+                directions = np.ascontiguousarray(self.whitening[k, :, panel.columns].T)
+                white = X.times(directions)
+                white -= (directions @ self.means[k])[:, None]
+                distances[k] += np.einsum("ji,ji->i", white, white)
         return distances
 
     def _dense_distances(self, X: Floats) -> Floats:

@@ -243,8 +243,11 @@ def test_wide_data_take_memory_in_proportion(covariance):
 
 def test_too_large_a_covariance_is_refused_before_any_work():
     rows = np.broadcast_to(1.0, (20_000, 20_000))
-    with pytest.raises(InputError, match=r"limit is 10,000: .*diagonal"):
+    with pytest.raises(InputError, match=r"in the covariances.*diagonal"):
         BayesianClassifier().fit(rows, np.arange(20_000) % 2)
+    one_large_class = np.minimum(np.arange(20_000), 99)
+    with pytest.raises(InputError, match="in the covariances"):
+        fit("per_class", rows[:, :2000], one_large_class)
 
 
 @every_kind

@@ -151,10 +151,10 @@ def test_wide_tables_and_many_categories_are_within_the_limits(name, rows, count
     [
         ("forest", 10, 2, "model must be one of"),
         ("logistic", 20_000, 20_000, "for logistic, 20,000 is the lesser of"),
-        ("qda", 100_000, 9_000, "for qda, .* cells would be in the classes' covariances"),
+        ("qda", 100_000, 5_000, "for qda, .* cells would be in the covariances"),
         ("lda", 5_000, 100_000, "for lda, .* rows times features"),
     ],
 )
 def test_what_is_too_large_is_refused(name, rows, features, message):
     with pytest.raises(InputError, match=message):
-        check_model(name, rows=rows, category_counts=[0] * features, classes=10)
+        check_model(name, rows=rows, category_counts=[0] * features, classes=20)
