@@ -8,7 +8,7 @@ import warnings
 import click
 import numpy as np
 
-from benchmarks import bridge, commands, estimators, growth, primitives, study
+from benchmarks import bridge, commands, estimators, growth, primitives, shapes, study, tables
 from benchmarks.harness import Bench
 
 GROUPS = {
@@ -16,6 +16,8 @@ GROUPS = {
     "bridge": bridge.run,
     "commands": commands.run,
     "estimators": estimators.run,
+    "shapes": shapes.run,
+    "tables": tables.run,
     "study": study.run,
     "growth": growth.run,
 }

@@ -7,16 +7,23 @@ import pytest
 
 from tests.support import ROOT, table
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path.name: path for path in [*ROOT.glob("*.md"), *sorted(ROOT.glob("docs/*.md"))]}
+
+
+def text_of(page):
+    return PAGES[page].read_text(encoding="utf-8")
 
 
 def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```", PAGES[page].read_text(), re.MULTILINE | re.DOTALL
-    )
+    return re.findall(rf"^```{language}\n(.*?)^```", text_of(page), re.MULTILINE | re.DOTALL)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+def pages_with(examples):
+    marks = {"parity.md": [pytest.mark.live_r]}
+    return [pytest.param(page, marks=marks.get(page, [])) for page in PAGES if examples(page)]
+
+
+@pytest.mark.parametrize("page", pages_with(lambda page: blocks(page, "python")))
 def test_python_examples(page, tmp_path, monkeypatch, capsys):
     """A print followed by a comment must print what the comment says."""
     monkeypatch.chdir(tmp_path)
@@ -31,7 +38,7 @@ def commands(page):
     return re.findall(r"^pyport (.*)", "\n".join(blocks(page, "sh")), re.MULTILINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if commands(page)])
+@pytest.mark.parametrize("page", pages_with(commands))
 def test_commands(page, pyport_command, tmp_path):
     for seed, name in enumerate(["train", "test", "data", "new"]):
         frame = table(60, 2, seed, labels=("no", "yes")).rename(columns={"y": "outcome"})
@@ -42,7 +49,25 @@ def test_commands(page, pyport_command, tmp_path):
         assert pyport_command(*shlex.split(line, comments=True)).output
 
 
+@pytest.mark.live_r
+def test_the_tests_on_the_page_about_testing(R, tmp_path):
+    page = "testing-your-port.md"
+    (tmp_path / "boot.R").write_text(*blocks(page, "r"))
+    defined = {}
+    exec("\n".join(blocks(page, "python")).replace('"boot.R"', "SCRIPT"), defined)
+    defined["SCRIPT"] = tmp_path / "boot.R"
+    defined["test_bootstrap"](R)
+    defined["test_each_resample"](R)
+
+
+def anchors(path):
+    headings = re.findall(r"^#+ (.*)", path.read_text(encoding="utf-8"), re.MULTILINE)
+    return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
+
+
 @pytest.mark.parametrize("page", PAGES)
 def test_links_lead_somewhere(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", PAGES[page].read_text())
-    assert [target for target in targets if not (PAGES[page].parent / target).exists()] == []
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", text_of(page)):
+        target = PAGES[page].parent / (file or page)
+        assert target.exists(), file
+        assert not anchor or anchor in anchors(target), f"{file}#{anchor}"

@@ -8,7 +8,7 @@ import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyport.checks import Floats
+from pyport.checks import Floats, floats, one_of
 from pyport.parity.tolerance import ROUNDING
 from pyport.testing.gaps import gaps
 
@@ -141,10 +141,30 @@ class Report:
         return msgspec.json.format(msgspec.json.encode(contents)) + b"\n"
 
     def compare(self, name: str, r: ArrayLike, port: ArrayLike, place: Place) -> bool:
-        """Add one array to a stage, and say whether it agrees."""
-        ours = np.atleast_1d(np.asarray(port, np.float64))
-        theirs = np.asarray(r, np.float64)
-        stage = self._stage(name)
+        """Add one array to a stage.
+
+        Parameters
+        ----------
+        name : str
+            The stage.
+        r, port : array_like
+            The two sides' numbers.
+        place : callable
+            Describes an index into them, as keywords of `Difference`.
+
+        Returns
+        -------
+        bool
+            Whether they agree within rounding.
+
+        Raises
+        ------
+        InputError
+            If there is no such stage, or either side holds other things than numbers.
+        """
+        ours = np.atleast_1d(floats("port", port))
+        theirs = floats("r", r)
+        stage = self._stage(one_of("name", name, STAGES))
         stage.values += ours.size
         if theirs.size != ours.size:
             where = place(*[0] * ours.ndim)
