@@ -27,7 +27,7 @@ def whole_number(name: str, value: object, low: int, high: int = _NO_LIMIT) -> i
         if high == _NO_LIMIT and number <= high:
             bounds = f"from {low} up"
         raise InputError(f"{name} must be a whole number {bounds}, not {value}")
-    return int(value)
+    return int(cast(float, value))
 
 
 def real_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:

@@ -125,9 +125,6 @@ def load_dataset(
     )
 
 
-prepare = load_dataset  # For parity/, until it has moved.
-
-
 def _further_identifiers(test: RawTable, used: list[str], left_out: list[str]) -> list[str]:
     """The columns that only the test table has, all of which must name rows."""
     unused = sorted(set(test.names) - set(used), key=test.names.index)

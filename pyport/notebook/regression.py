@@ -1,7 +1,6 @@
 """Cell 4: logistic regression by stochastic gradient descent."""
 
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -137,13 +136,3 @@ def fit_weights(
     )
     Descent(weights, X, ~is_c0, stops, rng, schedule).run()
     return weights
-
-
-# For parity/, until it takes Settings.
-def checked_settings(epsilon: float, eta: float, tau_max: int) -> tuple[float, float, int]:
-    settings = Settings(eta=eta, epsilon=epsilon, tau_max=tau_max)
-    return settings.epsilon, settings.eta, settings.tau_max
-
-
-def fit_logistic(X: Floats, is_c0: Bools, stops: Bools, rng: RandomStream, **given: Any) -> Floats:
-    return fit_weights(X, is_c0, stops, Settings(**given), rng)

@@ -45,8 +45,3 @@ class Step(NamedTuple):
     def random_seed(self) -> NDArray[np.int32]:
         """R's `.Random.seed` after the logistic fit."""
         return self.stream_after.random_seed
-
-    @property
-    def errors(self) -> tuple[float, float]:
-        """The Bayesian and the logistic error, in the order of the notebook's table."""
-        return self.bayesian_error, self.logistic_error
