@@ -14,8 +14,13 @@ _DISTINCTIVE = 0.25
 # Chance is only estimated, so the copies must be this many times as many as it would give.
 _LEAST_EXCESS = 5
 _SIGNIFICANCE = 1e-3
+_FEW_SINGLES = 0.02  # A share of the distinctive rows.
 # A few columns of measurements tell all rows apart, which spares a pass over the others.
 _FIRST_COLUMNS = 4
+# Looking for a column that restates another takes every pair, so it is done on a small scale.
+_MOST_COLUMNS_PAIRED = 100
+_MOST_ROWS_PAIRED = 2000
+_ROWS_TO_A_VALUE = 3
 
 
 def copy_groups(values: Floats, codes: Ints) -> Ints | None:
@@ -30,10 +35,12 @@ def copy_groups(values: Floats, codes: Ints) -> Ints | None:
         return None
 
     copies = _matches(digests)
-    if_unrelated = _chance_if_unrelated(values, codes)
-    if not _exceeds_chance(copies, if_unrelated):
+    # The quickest estimate of chance is also the lowest, and it clears most tables.
+    if not _exceeds_chance(copies, _chance_if_unrelated(values, codes)):
         return None
-    if_related = _chance_from_near_copies(values, codes, digests, copies)
+    values = _without_restatements(values, np.unique(digests, return_index=True)[1])
+    if_unrelated = _chance_if_unrelated(values, codes)
+    if_related = _chance_from_near_copies(values, codes, copies)
     if not _exceeds_chance(copies, np.maximum(if_unrelated, if_related)):
         return None
 
@@ -50,11 +57,29 @@ def _exceeds_chance(copies: Ints, by_chance: Floats) -> bool:
     found = np.count_nonzero(copies[is_distinctive])
     expected = by_chance[is_distinctive].sum()
     # In a table of a few categories most rows repeat naturally, and the rest seem distinctive
-    # only because their columns are related. There it takes wholesale copying to stand out.
-    if distinctive < len(copies) / 2 and found < distinctive / 2:
+    # only because their columns are related. Only wholesale copying stands out there, by leaving
+    # hardly a row without a copy.
+    singles = distinctive - found
+    if distinctive < len(copies) / 2 and singles >= _FEW_SINGLES * distinctive:
         return False
     # Copied rows come at least in twos, so it is pairs that arise as Poisson events.
     return found > _LEAST_EXCESS * expected and pdtrc(found // 2 - 1, expected / 2) < _SIGNIFICANCE
+
+
+def _without_restatements(values: Floats, distinct_rows: Ints) -> Floats:
+    """Leave out each column that another determines, as age does an age group."""
+    if len(values) > _MOST_COLUMNS_PAIRED:
+        return values
+    rows = distinct_rows[:_MOST_ROWS_PAIRED]
+    levels = np.array([np.unique(column[rows], return_inverse=True)[1] for column in values])
+    is_kept = np.ones(len(values), bool)
+    for position, column in enumerate(levels):
+        first_rows = np.unique(column, return_index=True)[1]
+        # A column that differs in most rows determines any other, with no meaning.
+        if is_kept[position] and len(first_rows) <= len(rows) / _ROWS_TO_A_VALUE:
+            is_kept &= (levels != levels[:, first_rows[column]]).any(axis=1)
+            is_kept[position] = True
+    return values[is_kept]
 
 
 def _chance_if_unrelated(values: Floats, codes: Ints) -> Floats:
@@ -66,12 +91,13 @@ def _chance_if_unrelated(values: Floats, codes: Ints) -> Floats:
     return expected
 
 
-def _chance_from_near_copies(values: Floats, codes: Ints, digests: Digests, copies: Ints) -> Floats:
+def _chance_from_near_copies(values: Floats, codes: Ints, copies: Ints) -> Floats:
     """How many copies each row would have, going by the rows that differ in a single column.
 
     This allows for related columns: where rows repeat naturally, they nearly repeat even more.
     """
     classmates = np.bincount(codes)[codes] - 1
+    digests = _digests(values, codes)
     expected = np.zeros(len(codes))
     for position, column in enumerate(values):
         near_copies = _matches(digests - _hashes(column, position)) - copies

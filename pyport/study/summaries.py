@@ -94,17 +94,16 @@ def _about_the_table(problem: Problem) -> list[str]:
         shape += f" Splits and intervals count copies once: {grouping.count:,} rows."
 
     counts = np.bincount(table.codes)
-    described = [
-        f"{listing([level])} {count:,} ({count / len(table):.1%})"
-        for level, count in zip(table.classes, counts, strict=True)
-    ]
-    if len(described) <= _MOST_CLASSES:
-        unbroken = (text.replace(" ", _NO_BREAK) for text in described)
-        classes = f"Label {table.label!r}: {', '.join(unbroken)}."
+    if len(counts) <= _MOST_CLASSES:
+        described = [
+            f"{count:,} of {listing([level])} ({count / len(table):.1%})".replace(" ", _NO_BREAK)
+            for level, count in zip(table.classes, counts, strict=True)
+        ]
+        classes = f"Label {table.label!r}: {', '.join(described)}."
     else:
         classes = (
-            f"Label {table.label!r}: {len(described)} classes, "
-            f"from {described[counts.argmax()]} down to {described[counts.argmin()]}."
+            f"Label {table.label!r}: {len(counts)} classes. The largest has "
+            f"{counted(counts.max(), 'row')}, and the smallest {counts.min():,}."
         )
     if problem.positive is not None:
         classes += f" The positive class is {listing([table.classes[problem.positive]])}."

@@ -142,6 +142,20 @@ def test_rows_of_a_few_related_categories_repeat_naturally(seed):
     assert grouping(pd.get_dummies(frame, columns=[1, 2]), label="y").codes is None
 
 
+def test_many_answers_that_go_together_do_not_make_copies():
+    rng = np.random.default_rng(0)
+    traits = rng.normal(size=(3000, 5)).repeat(2, axis=1)
+    answers = pd.DataFrame(traits + 0.1 * rng.normal(size=(3000, 10)) > 1)
+    assert grouping(answers.assign(y=rng.integers(2, size=3000))).codes is None
+
+
+def test_columns_that_restate_others_do_not_make_copies():
+    rng = np.random.default_rng(0)
+    answers = pd.DataFrame(rng.poisson(0.5, size=(1000, 4)))
+    frame = pd.concat([answers, (10 - answers).add_prefix("reversed")], axis=1)
+    assert grouping(frame.assign(y=rng.integers(2, size=1000))).codes is None
+
+
 @pytest.mark.live_r
 @pytest.mark.parametrize(
     ("data", "label"),

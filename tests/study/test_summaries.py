@@ -10,7 +10,7 @@ def test_train_shows_counts_scores_mistakes_and_the_saved_model():
     frame = table(100, 1, labels=("no", "yes", "no", "no"), gap=0).assign(arm=list("aabbb") * 20)
     result = pyport.train(frame, "y", "logistic")
     words = " ".join(repr(result).split())
-    assert "'no' 75 (75.0%), 'yes' 25 (25.0%). The positive class is 'yes'." in words
+    assert "75 of 'no' (75.0%), 25 of 'yes' (25.0%). The positive class is 'yes'." in words
     assert "0.250 AUC" in words  # The baseline's error ends its line.
     assert "true \\ predicted no yes right no 15 0 100.0% yes 5 0 0.0%" in words
     assert f"arm=b {result.coefficients.loc['arm=b', 'estimate']:.4g}" in words
