@@ -100,7 +100,7 @@ class Schema(msgspec.Struct, frozen=True):
         found = {} if raw.row_names is None else {"row_name": raw.row_names}
         for j, name in enumerate(raw.names):
             if j in known or (name not in used and is_identifying(raw, name)):
-                found[name] = raw.texts(name)
+                found[name] = pc.utf8_trim_whitespace(raw.texts(name))
         return found
 
     def _numbers(self, raw: RawTable, names: list[str]) -> Floats:

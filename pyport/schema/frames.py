@@ -85,7 +85,7 @@ def read_table(
     typed = {}
     repeating = _may_be_levels(values)
     is_whole = _all_whole(values)
-    for j in _oddly_typed(raw, np.flatnonzero(is_number & (repeating | is_whole))):
+    for j in _oddly_typed(raw, values, np.flatnonzero(is_number & (repeating | is_whole))):
         name = raw.names[j]
         if is_whole[j] and _any_match(raw.texts(name), _PADDED_OR_LONG):
             is_number[j] = False
@@ -111,6 +111,8 @@ def read_table(
 
 def _convert_in_full(raw: RawTable, name: str, out: Floats) -> bool:
     """Fill `out` with a column's numbers, and say whether it holds nothing else."""
+    if numbers.starts_with_word(raw.texts(name)):
+        return False
     try:
         out[:] = numbers.as_floats(numbers.numerals(raw.texts(name), raw.marks))
     except BadCell as bad:
@@ -141,15 +143,29 @@ def _all_whole(values: Floats) -> Bools:
     return whole
 
 
-def _oddly_typed(raw: RawTable, columns: Ints) -> Iterator[int]:
+def _oddly_typed(raw: RawTable, values: Floats, columns: Ints) -> Iterator[int]:
     """Those of the columns where some number is not typed as Python would print it."""
     step = max(_BATCH_CELLS // len(raw), 1)
     for first in range(0, len(columns), step):
         batch = columns[first : first + step].tolist()
         chunks = [chunk for j in batch for chunk in raw.texts(raw.names[j]).chunks]
-        texts = pc.unique(pa.chunked_array(chunks, pa.string()))
-        if not pc.all(pc.match_substring_regex(texts, _AS_PRINTED), min_count=0).as_py():
+        cells = pa.chunked_array(chunks, pa.string())
+        if _are_bare_whole_numbers(cells, values[batch]):
+            continue
+        if not pc.all(pc.match_substring_regex(pc.unique(cells), _AS_PRINTED), min_count=0).as_py():
             yield from batch
+
+
+def _are_bare_whole_numbers(cells: pa.ChunkedArray, values: Floats) -> bool:
+    """Whether the cells are no longer than their numbers need. This spares hashing each cell."""
+    sizes = np.abs(values)
+    largest = sizes.max()
+    if not largest < 1e15:
+        return False
+    characters = values.size + np.count_nonzero(values < 0)
+    for power in range(1, len(str(int(largest)))):
+        characters += np.count_nonzero(sizes >= 10**power)
+    return bool(characters == pc.sum(pc.binary_length(cells)).as_py())
 
 
 def _any_match(cells: pa.ChunkedArray, pattern: str) -> bool:

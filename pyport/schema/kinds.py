@@ -9,8 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats, Ints
+from pyport.schema.numbers import MISSING_NUMBERS
 from pyport.schema.raw import RawTable, distinct_texts
-from pyport.tables.numerals import ANY_NUMBER, MISSING_NUMBER, is_number
+from pyport.tables.numerals import ANY_NUMBER, is_number
 
 
 class Kind(Enum):
@@ -36,6 +37,7 @@ _ROW_NUMBER_NAME = re.compile(
 # any such column whose name runs into "id", as PASSENGERID does.
 _COUNTER_NAMES = ("X", "V1", "#", "No", "No.", "Nr", "Obs")
 
+_FEW_TEXTS = 50
 _FEWEST_UNIQUE = 3  # With fewer rows, values differ by chance.
 _MOST_CATEGORIES_OF_TEXT = 20  # So few are categories, however short the table.
 
@@ -44,7 +46,10 @@ _TYPO_CELLS, _TYPO_SHARE = 2, 0.01
 _DISTINCT_WORD_SHARE = 0.1
 _MEASURED_SHARE = 1 / 3  # So is a column of which so many different values have decimals.
 
-_MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec|mär|mai|okt|dez)[a-z]*\\.?"
+_MONTH = (
+    "(?:jan(?:uary?)?|feb(?:ruary?)?|mar(?:ch)?|märz?|apr(?:il)?|ma[iy]|ju[nl][eiy]?|aug(?:ust)?"
+    "|sept?(?:ember)?|o[ck]t(?:ober)?|nov(?:ember)?|de[cz](?:ember)?)\\.?"
+)
 _DAY, _YEAR = "[0-3]?[0-9]", "(?:1[6-9]|2[0-1])[0-9]{2}"
 _DATE = "|".join(
     [
@@ -157,13 +162,15 @@ def _counts_up(values: Floats) -> bool:
 
 
 def _matching(texts: pa.Array, pattern: str) -> Bools:
+    if len(texts) <= _FEW_TEXTS:  # Arrow compiles its pattern again at every call.
+        return np.array([re.search(pattern, text) is not None for text in texts.to_pylist()], bool)
     return pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
 
 
 def _holds_numbers(texts: pa.Array, counts: Ints) -> bool:
     """Whether a column is meant as numbers, even if a few of its cells are mistyped."""
     numeric = _matching(texts, ANY_NUMBER)
-    is_missing = pc.is_in(texts, pa.array(sorted(MISSING_NUMBER))).to_numpy(zero_copy_only=False)
+    is_missing = pc.is_in(texts, MISSING_NUMBERS).to_numpy(zero_copy_only=False)
     word_counts = counts[~numeric & ~is_missing]
     numbers, words = counts[numeric].sum(), word_counts.sum()
     if words == 0:

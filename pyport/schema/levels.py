@@ -24,6 +24,9 @@ MISSING, UNKNOWN = -1, -2  # The codes of an empty cell, and of a value that is 
 
 _SHORT_WORDS = frozenset(["no", "ok", "ja", "si", "sí", "on", "up"])
 _INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
+_SIMPLE_NUMBER = re.compile(  # Three digits after the mark may be thousands, so they don't count.
+    r"(?:\+|(?P<minus>[\u2212-]))?(?P<whole>[0-9]+)(?:[.,](?P<fraction>[0-9]{1,2}|[0-9]{4,}))?"
+)
 _COMMON_SHARE = 0.25  # A spelling that is this frequent beside the commonest is no slip.
 _EXACT_DIGITS = 15  # A whole number of more digits may not survive floating point.
 
@@ -175,12 +178,16 @@ def _number(value: Level) -> float | None:
 
 
 def _normal_form(value: Level) -> str:
-    """Without the differences that never carry meaning: spaces, Unicode forms, +1 and 1.0."""
+    """Without the differences that never carry meaning: spaces, Unicode forms, +1, 1.0 and 1,5."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
-    whole = re.fullmatch(r"(?:\+|([\u2212-]))?([0-9]+)(?:[.,](?:0|00|0000+))?", text)
-    if whole is None:
+    number = _SIMPLE_NUMBER.fullmatch(text)
+    if number is None:
         return text
-    return "-" + whole[2] if whole[1] else whole[2]
+    sign = "-" if number["minus"] else ""
+    fraction = number["fraction"] or ""
+    if not fraction.strip("0"):
+        return sign + number["whole"]
+    return f"{sign}{number['whole']}.{fraction}"
 
 
 def _order(value: Level) -> tuple[float, str, str]:

@@ -8,8 +8,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats
-from pyport.tables.numerals import MISSING_NUMBER, NUMBER, ORNAMENT, OTHER_MARK, Marks
+from pyport.tables.numerals import MISSING_NUMBER, NUMBER, ORNAMENT, OTHER_MARK, Marks, is_number
 from pyport.threads import mapper
+
+MISSING_NUMBERS = pa.array(sorted(MISSING_NUMBER))
 
 _PROBE_CELLS = 64  # A failing cast is slow, so these are tried first.
 _BATCH_CELLS = 2**16  # Short columns are converted together, up to this many cells.
@@ -37,6 +39,8 @@ def plain_numbers(columns: Sequence[pa.ChunkedArray], rows: int, marks: Marks) -
     done = np.zeros(len(columns), bool)
 
     def convert(first: int, last: int) -> None:
+        if last - first == 1 and starts_with_word(columns[first]):
+            return
         chunks = [chunk for column in columns[first:last] for chunk in column.chunks]
         if last - first > 1:
             chunks = [pa.concat_arrays(chunks)]
@@ -51,6 +55,12 @@ def plain_numbers(columns: Sequence[pa.ChunkedArray], rows: int, marks: Marks) -
     with mapper(len(starts) if values.size > _BATCH_CELLS else 1) as run:
         list(run(lambda first: convert(first, min(first + step, len(columns))), starts))
     return Converted(values, done)
+
+
+def starts_with_word(cells: pa.ChunkedArray) -> bool:
+    """A quick way to rule out numbers, which matters when there are thousands of columns."""
+    first = (cells[0].as_py() or "").strip()
+    return first not in MISSING_NUMBER and not is_number(first)
 
 
 def _fill(out: Floats, chunks: list[pa.Array], marks: Marks) -> bool:
@@ -87,13 +97,13 @@ def _cast(cells: pa.Array, marks: Marks, *, tidy: bool) -> pa.Array | None:
 def without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells without their outer spaces, and null for each mark of a missing number."""
     trimmed = pc.utf8_trim_whitespace(cells)
-    return pc.if_else(pc.is_in(trimmed, pa.array(sorted(MISSING_NUMBER))), None, trimmed)
+    return pc.if_else(pc.is_in(trimmed, MISSING_NUMBERS), None, trimmed)
 
 
 def numerals(cells: pa.ChunkedArray, marks: Marks, *, lenient: bool = False) -> pa.ChunkedArray:
     """The cells rewritten like -1234.50, with their digits as typed. Missing ones are null.
 
-    `lenient` takes the likeliest reading of a cell that has two, where otherwise it is refused.
+    `lenient` takes a lone point for a decimal one, and lets pass a column of mixed marks or signs.
     """
     cells = without_missing(cells)
     for part in (cells[:_PROBE_CELLS], cells):  # A column of words gives itself away at once.
@@ -147,7 +157,7 @@ def _decimal_mark(
     for mark in ".,":
         marked = _matches(cells, f"[{mark}]")
         if marked.any() and mark != marks.customary:
-            if lenient:
+            if lenient and mark == ".":
                 return mark
             raise _two_readings(int(marked.argmax()), mark)
     return marks.customary or "."

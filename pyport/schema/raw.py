@@ -27,6 +27,8 @@ from pyport.tables import Form
 from pyport.tables.numerals import MISSING_TEXT, SHEET_ERROR, Marks
 from pyport.text import listing
 
+_MISSING_TEXTS = pa.array(sorted(MISSING_TEXT))
+
 
 class RawTable(ABC):
     """Named columns, each of which can be read as numbers or as levels.
@@ -171,7 +173,7 @@ class RawTable(ABC):
     def words(self, name: str) -> pa.ChunkedArray:
         """A column's cells without their outer spaces, null where missing."""
         trimmed = pc.utf8_trim_whitespace(self.texts(name))
-        return pc.if_else(pc.is_in(trimmed, pa.array(sorted(MISSING_TEXT))), None, trimmed)
+        return pc.if_else(pc.is_in(trimmed, _MISSING_TEXTS), None, trimmed)
 
     def identities(self, name: str) -> Ints:
         """A code for each subject that a column names, in order of appearance, or MISSING."""

@@ -9,7 +9,7 @@ import pyarrow.csv
 from pyport.errors import InputError
 from pyport.files import Bytes
 from pyport.tables.layout import Layout, ragged
-from pyport.tables.rows import Row, each_row, is_filler, joined, split
+from pyport.tables.rows import Row, is_filler, joined, records, split
 from pyport.tables.shape import Shape
 
 _FOOT_BYTES = 2**14  # How much of the end of a file may be notes.
@@ -34,9 +34,7 @@ def read_body(text: Bytes, separator: str, layout: Layout, shape: Shape) -> Body
         if columns is not None:
             return Body(columns, remarks, mended=False)
 
-    line = len(text[:start].splitlines()) + 1
-    rows = each_row(text[:end], separator, start, line)
-    regular = joined(_mended(rows, separator, shape, remarks))
+    regular = joined(_mended(text[:end], start, separator, shape, remarks))
     if not regular.strip():
         raise InputError("there are no rows below the header")
     columns = _with_arrow(pa.py_buffer(regular), ",", shape.width, quoted=True)
@@ -86,11 +84,11 @@ def _gap_above(lines: list[bytes], i: int, separator: str, shape: Shape) -> bool
 
 def _arrow_can_split(text: Bytes, separator: str, start: int) -> bool:
     """Arrow takes no runs of spaces as one separator, no space before a quote, and no escapes."""
-    if separator == " ":
+    if separator == " " and text.find(b"  ", start) >= 0:
         return False
     if text.find(b'"', start) < 0:
         return True
-    if separator == "\t" and text.find(b'\\"', start) >= 0:
+    if separator in " \t" and text.find(b'\\"', start) >= 0:
         return False
     return text.find(f'{separator} "'.encode(), start) < 0
 
@@ -144,12 +142,20 @@ def _with_arrow(
 
 
 def _mended(
-    rows: Iterator[Row], separator: str, shape: Shape, remarks: list[str]
+    text: Bytes, start: int, separator: str, shape: Shape, remarks: list[str]
 ) -> Iterator[list[str]]:
     """Each row at the table's width. Ragged comments are skipped, and other ragged rows refused."""
     comments, doubled = [], []
-    for row in rows:
-        cells = row.cells
+    line = len(text[:start].splitlines()) + 1
+    for cells, lines in records(text, separator, start, line):
+        if len(cells) == shape.width and len(lines) == 1:  # Nearly every row.
+            line += 1
+            yield cells
+            continue
+
+        cells = [cell.strip() for cell in cells]
+        row = Row(cells, line, lines)
+        line += len(lines)
         refuse_swallowed_rows(row, separator, shape)
         if len(cells) == shape.width:
             yield cells

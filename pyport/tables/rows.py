@@ -22,6 +22,7 @@ _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _COMMENT = re.compile(r'(?!"?# \d+["\t;,|])(?:"?# |##)')  # But "# 12" numbers a row of data.
+_ESCAPED_QUOTE = re.compile(r'\\"(?![\t\r\n]|$)')
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
 
 
@@ -43,8 +44,8 @@ class Row:
 
     cells: list[str]  # Without the spaces around them.
     line: int  # Counting from 1.
-    offset: int  # In bytes.
     lines: list[str]
+    offset: int = 0  # In bytes. Known only for the rows of a sample.
 
     @property
     def filled(self) -> int:
@@ -92,12 +93,14 @@ def split(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
     if separator == " ":
         lines = (line.strip() + "\n" for line in lines)
     if separator in " \t":  # R's write.table escapes a quote with a backslash.
-        lines = (re.sub(r'\\"(?![\t\r\n]|$)', '""', line) for line in lines)
+        lines = (_ESCAPED_QUOTE.sub('""', line) if "\\" in line else line for line in lines)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True)
 
 
-def each_row(text: Bytes, separator: str, offset: int = 0, line: int = 1) -> Iterator[Row]:
-    """The records from a place in the text on, empty ones included."""
+def records(
+    text: Bytes, separator: str, offset: int, line: int
+) -> Iterator[tuple[list[str], list[str]]]:
+    """The cells and the lines of each record from a place in the text on, empty ones included."""
     taken: list[str] = []
 
     def lines() -> Iterator[str]:
@@ -111,10 +114,9 @@ def each_row(text: Bytes, separator: str, offset: int = 0, line: int = 1) -> Ite
 
     try:
         for cells in split(lines(), separator):
-            yield Row(list(map(str.strip, cells)), line, offset, taken.copy())
+            yield cells, taken
             line += len(taken)
-            offset += len("".join(taken).encode())
-            taken.clear()
+            taken = []
     except csv.Error:
         raise InputError(
             f"a cell on line {line} runs on for over {csv.field_size_limit():,} characters: "
@@ -169,7 +171,10 @@ def _commas_are_in_numbers(by_comma: Sample, rival: Sample) -> bool:
 
 def _sample(text: Bytes, separator: str, offset: int, line: int) -> Sample:
     rows, count, size = [], 0, 0
-    for row in each_row(text, separator, offset, line):
+    for cells, lines in records(text, separator, offset, line):
+        row = Row([cell.strip() for cell in cells], line, lines, offset)
+        line += len(lines)
+        offset += len("".join(lines).encode())
         if not row.filled or is_filler(row.lines[0]):
             continue
         rows.append(row)

@@ -13,6 +13,7 @@ import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import cached_property
 from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
@@ -40,9 +41,14 @@ class _Part:
     visible: bool
     xml: bytes
 
-    @property
+    @cached_property
     def cell_count(self) -> int:
-        return self.xml.count(b"v>") // 2 + self.xml.count(b"is>") // 2
+        """The cells that hold a value or a text, each of which has an opening and a closing tag."""
+        return (self.xml.count(b"v>") + self.xml.count(b"is>")) // 2
+
+    @cached_property
+    def has_merged_cells(self) -> bool:
+        return b"mergeCell" in self.xml
 
 
 @dataclass(frozen=True)
@@ -62,7 +68,7 @@ def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Source:
         part = _choose(parts, wanted)
         _refuse_stray_cell(part)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = book.get_sheet_by_name(part.name, load_merged_cells=True)
+        sheet = book.get_sheet_by_name(part.name, load_merged_cells=part.has_merged_cells)
         rows = _rows(sheet, part, _formats(archive), decimal)
     except InputError:
         raise
@@ -97,6 +103,8 @@ def _parts(archive: zipfile.ZipFile) -> list[_Part]:
 
 def _choose(parts: list[_Part], wanted: str | int | None) -> _Part:
     visible = [part for part in parts if part.visible]
+    if wanted is None and len(visible) == 1:
+        return visible[0]
     if wanted is None:
         most = max(part.cell_count for part in visible)
         return next(part for part in visible if part.cell_count >= _COVER_SHARE * most)
@@ -131,12 +139,15 @@ def _filled_cells(xml: bytes) -> Iterator[_Place]:
 
 
 def _refuse_stray_cell(part: _Part) -> None:
-    allowed = max(_FREE_AREA, _AREA_PER_CELL * part.cell_count)
     # A quick bound first. It also counts cells that have a style and no value.
     rows = re.findall(rb"""row\s[^>]*?\br=["']([0-9]+)""", part.xml)
     far_columns = set(re.findall(rb""" r=["']([A-Z]{2,3})""", part.xml))
     width = max(map(_column_number, far_columns | {b"Z"}))
-    if rows and max(map(int, rows)) * width <= allowed:
+    area = max(map(int, rows), default=_FREE_AREA) * width
+    if area <= _FREE_AREA:
+        return
+    allowed = max(_FREE_AREA, _AREA_PER_CELL * part.cell_count)
+    if rows and area <= allowed:
         return
     height = width = 0
     for place in _filled_cells(part.xml):
@@ -189,16 +200,22 @@ def _rows(
                 if type(value) in (int, float):
                     text = _formatted(_text(value, "."), formats[place.style])
                     rows[place.row][place.column] = text.replace(".", decimal)
+    if part.has_merged_cells:
+        _spread_merged_cells(sheet, rows)
+    return rows
 
-    # A cell that is merged down a column stands for each of its rows. One that is merged across
-    # is a title, and stays one cell, as does a header of double height over an empty row.
+
+def _spread_merged_cells(sheet: CalamineSheet, rows: list[list[str]]) -> None:
+    """A cell that is merged down a column stands for each of its rows.
+
+    One that is merged across is a title, and stays one cell, as does a header of double height.
+    """
     is_filled = [any(row) for row in rows]
     for (top, left), (bottom, right) in sheet.merged_cell_ranges:
         if left == right and _is_inside(rows, top, left):
             for i in range(top + 1, min(bottom + 1, len(rows))):
                 if is_filled[i]:
                     rows[i][left] = rows[top][left]
-    return rows
 
 
 def _is_inside(rows: list[list[str]], row: int, column: int) -> bool:

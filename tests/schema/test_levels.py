@@ -55,6 +55,8 @@ def test_codes_that_differ_in_case_stop_until_the_user_says(tmp_path, cells):
         ("YES", ["no", "yes"], 1),
         ("TRUE", [False, True], 1),
         ("1.0", [0, 1], 1),
+        ("1,5", [0.5, 1.5], 1),
+        ("1,500", [0.5, 1.5], UNKNOWN),
         ("aa", ["AA", "BB"], UNKNOWN),
         ("HAD", ["had", "hId", "hid"], UNKNOWN),
         ("1.10", [1.1, 1.2], UNKNOWN),

@@ -57,6 +57,9 @@ def test_version_1_reads_a_sheets_per_cent_and_a_lone_point_as_it_did(tmp_path):
     (tmp_path / "new.csv").write_text("dose;site\n1.250;north\n")
     assert model.predict_proba(tmp_path / "new.xlsx").tolist() == expected
     assert model.predict_proba(tmp_path / "new.csv").tolist() == expected
+    (tmp_path / "new.csv").write_text('dose,site\n"1,250",north\n')
+    with pytest.raises(InputError, match="could mark decimals or thousands"):
+        model.predict(tmp_path / "new.csv")
 
 
 def test_version_2_opens_and_means_what_the_docs_say():
