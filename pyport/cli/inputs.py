@@ -1,7 +1,7 @@
 """The tables that a command works on."""
 
 import functools
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,12 +57,12 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
 
 
 def read_raw(
-    path: Path, options: "ReadOptions", where: str = "the data", *, keep_empty_rows: bool = False
+    path: Path, options: "ReadOptions", where: str = "the data", *, to_predict: Collection[str] = ()
 ) -> "RawTable":
     """Read a file, and print at once what was skipped or assumed."""
     from pyport.schema import raw_table
 
-    raw = raw_table(path, where, options, keep_empty_rows=keep_empty_rows)
+    raw = raw_table(path, where, options, to_predict=to_predict)
     remark(*raw.remarks)
     raw.remarks = []
     return raw

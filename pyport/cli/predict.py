@@ -52,7 +52,7 @@ def predict(
     if threshold is not None:
         positive = saved.classes[saved.positive_code]
         terminal.remark(f"Predicting {positive!r} where its probability is at least {threshold:g}.")
-    raw = inputs.read_raw(data, reading, keep_empty_rows=True)
+    raw = inputs.read_raw(data, reading, to_predict=saved.schema.names)
     read = saved.read(raw, unseen)
     terminal.remark(*read.remarks)
 

@@ -72,13 +72,18 @@ class Schema(msgspec.Struct, frozen=True):
     identifiers: list[str] = []  # Columns that name rows or subjects, which `predict` copies.
 
     @property
+    def names(self) -> list[str]:
+        """The names of the feature columns."""
+        return [column.name for column in self.columns]
+
+    @property
     def category_counts(self) -> Ints:
         """Each column's number of codes, or 0 for numbers."""
         return np.array([column.count for column in self.columns], np.int64)
 
     def read(self, raw: RawTable, unseen: Unseen) -> Values:
         """The feature columns of new rows, matched by name."""
-        names = raw.find(column.name for column in self.columns)
+        names = raw.find(self.names)
         numeric = [j for j, column in enumerate(self.columns) if column.categories is None]
         numbers = self._numbers(raw, [names[j] for j in numeric])
         if len(numeric) == len(names):
@@ -94,7 +99,7 @@ class Schema(msgspec.Struct, frozen=True):
 
     def identifying_cells(self, raw: RawTable) -> dict[str, pa.ChunkedArray]:
         """The columns of new rows that name them, as typed, so that results can be joined back."""
-        used = {*raw.find(column.name for column in self.columns)}
+        used = {*raw.find(self.names)}
         used.update(raw.names[j] for j in find_levels([self.label], raw.names) if j >= 0)
         known = find_levels(self.identifiers, raw.names)
         found = {} if raw.row_names is None else {"row_name": raw.row_names}

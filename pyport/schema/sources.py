@@ -3,7 +3,7 @@
 import copy
 import json
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
@@ -38,7 +38,7 @@ def raw_table(
     where: str,
     options: ReadOptions | None = None,
     *,
-    keep_empty_rows: bool = False,
+    to_predict: Collection[str] = (),
 ) -> RawTable:
     """Any table that a user may pass, ready to be read column by column.
 
@@ -50,8 +50,8 @@ def raw_table(
         What messages are to call it.
     options : ReadOptions, optional
         For a path, what is not to be guessed.
-    keep_empty_rows : bool
-        For a path, keep the rows of empty cells that stand above the last row of data.
+    to_predict : collection of str
+        For a path, the columns of a model that is to answer for each row, as for `read_cells`.
 
     Returns
     -------
@@ -68,7 +68,7 @@ def raw_table(
         return renamed
     if isinstance(data, str | os.PathLike):
         options = options or ReadOptions()
-        return FileTable(read_cells(data, options, keep_empty_rows=keep_empty_rows), where, options)
+        return FileTable(read_cells(data, options, to_predict=to_predict), where, options)
 
     import pandas as pd
 

@@ -118,7 +118,7 @@ class Model(model_file.Contents):
     def read(self, data: TableLike, unseen: Literal["stop", "impute"]) -> Values:
         """The feature columns of new rows, as `choices` and the predictor take them."""
         one_of("unseen", unseen, ("stop", "impute"))
-        return self.schema.read(raw_table(data, "the data", keep_empty_rows=True), unseen)
+        return self.schema.read(raw_table(data, "the data", to_predict=self.schema.names), unseen)
 
     @property
     def positive_code(self) -> int:

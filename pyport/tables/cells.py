@@ -1,6 +1,7 @@
 """From a file to its cells as typed."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -47,7 +48,10 @@ class Cells:
 
 
 def read_cells(
-    path: files.PathLike, options: ReadOptions | None = None, *, keep_empty_rows: bool = False
+    path: files.PathLike,
+    options: ReadOptions | None = None,
+    *,
+    to_predict: Collection[str] = (),
 ) -> Cells:
     """Find the table in a text file or a spreadsheet.
 
@@ -57,8 +61,9 @@ def read_cells(
         The file.
     options : ReadOptions, optional
         What is not to be guessed.
-    keep_empty_rows : bool
-        Keep the rows of empty cells that stand above the last row of data.
+    to_predict : collection of str
+        A model's columns, if it is to answer for each row. They then show which line is the header,
+        and rows of empty cells above the last row of data are kept.
 
     Returns
     -------
@@ -72,7 +77,7 @@ def read_cells(
     """
     data = files.read_bytes(path)
     try:
-        return _cells(data, path, options or ReadOptions(), keep_empty_rows)
+        return _cells(data, path, options or ReadOptions(), to_predict)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except pa.ArrowInvalid as error:
@@ -91,7 +96,7 @@ def _source(data: files.Bytes, options: ReadOptions) -> Source:
 
 
 def _cells(
-    data: files.Bytes, path: files.PathLike, options: ReadOptions, keep_empty: bool
+    data: files.Bytes, path: files.PathLike, options: ReadOptions, to_predict: Collection[str]
 ) -> Cells:
     source = _source(data, options)
     text = source.text
@@ -103,7 +108,7 @@ def _cells(
     limits.enforce(shape.width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
     for row in sample.rows:
         refuse_swallowed_rows(row, sample.separator, shape)
-    layout = find_layout(sample, shape, options.header)
+    layout = find_layout(sample, shape, options.header, to_predict)
 
     if options.decimal is not None:
         marks = Marks(options.decimal, given=True)
@@ -116,7 +121,7 @@ def _cells(
 
     body = read_body(text, sample.separator, layout, shape)
     header = layout.names if layout.header else None
-    kept = without_strays(body.columns, header, shape, decimal, keep_empty_rows=keep_empty)
+    kept = without_strays(body.columns, header, shape, decimal, keep_empty_rows=bool(to_predict))
     if len(kept.columns[0]) == 0:
         raise InputError("there are no rows below the header")
     remarks = source.remarks + layout.remarks + body.remarks + kept.remarks

@@ -1,6 +1,7 @@
 """Finding the header and the first row of data among the top rows of a file."""
 
 import re
+from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Literal
@@ -24,13 +25,19 @@ class Layout:
     remarks: list[str]
 
 
-def find_layout(sample: Sample, shape: Shape, given: int | Literal["none"] | None) -> Layout:
-    """Where the table starts. If a header's line is `given`, the sample starts there."""
+def find_layout(
+    sample: Sample, shape: Shape, given: int | Literal["none"] | None, expected: Collection[str]
+) -> Layout:
+    """Where the table starts.
+
+    If a header's line is `given`, the sample starts there. Otherwise a row that holds all the
+    `expected` names is the header, and only if there is none is the header guessed.
+    """
     rows = sample.rows
     if given != "none" and _is_r_header(rows, shape):
         return Layout(["", *rows[0].cells], rows[0], rows[1], [])
     if given is None:
-        header, start = _find_header(rows, shape)
+        header, start = _expected_header(rows, shape, expected) or _find_header(rows, shape)
     elif given == "none":
         header = None
         start = next((i for i, row in enumerate(rows) if not shape.is_comment(row.cells)), 0)
@@ -64,6 +71,18 @@ def _is_r_header(rows: list[Row], shape: Shape) -> bool:
     names_are_quoted = header.lines[0].count('"') == 2 * len(header.cells)
     some_are_bare = first.lines[0].count('"') < 2 * len(first.cells)
     return names_are_quoted and first.lines[0].startswith('"') and some_are_bare
+
+
+def _expected_header(
+    rows: list[Row], shape: Shape, expected: Collection[str]
+) -> tuple[Row, int] | None:
+    wanted = {name.casefold() for name in expected}
+    if not wanted:
+        return None
+    for i, row in enumerate(rows):
+        if len(row.cells) == shape.width and wanted <= {cell.casefold() for cell in row.cells}:
+            return row, i
+    return None
 
 
 def _find_header(rows: list[Row], shape: Shape) -> tuple[Row | None, int]:
@@ -120,20 +139,19 @@ def _choose(candidates: list[Row], shape: Shape) -> Row:
     if len(wordy) > 1 and wordy[-2].line + 1 == header.line:
         raise InputError(
             f"{wordy[-2]} and {header} both look like a header: keep one row of names, or use "
-            f"--header {header.line} if the first is a title"
+            f"--header {header.line} if the first is a title, or --header {wordy[-2].line} if the "
+            "second is data"
         )
     cells = header.cells
     if len(cells) != shape.width:
         seen = {row[j] for row in shape.typical for j in shape.textual}
         if any(is_number(cell) or (cell and cell in seen) for cell in cells):
             raise ragged(header, shape.width)
-    elif shape.numeric and not shape.words_in(cells) and not _has_only_row_numbers(cells, shape):
-        raise _unclear(header)
+        return header
+    are_row_numbers = shape.numeric == [0] and not cells[0]
+    if shape.numeric and not shape.words_in(cells) and not are_row_numbers:
+        raise _unclear(header)  # No column of numbers has a name.
     return header
-
-
-def _has_only_row_numbers(cells: list[str], shape: Shape) -> bool:
-    return shape.numeric == [0] and not cells[0]
 
 
 def _is_commented_header(row: Row, shape: Shape) -> bool:
@@ -158,34 +176,38 @@ def _is_header_after_all(top: Row, shape: Shape) -> bool:
         if novel or not categorical:
             raise _unclear(top)
         return False
+
     words = shape.words_in(cells)
     if recurring or shape.recurring(cells, words):
         return False
-
     if len(words) == 1 and 0 < words[0] < shape.width - 1:
         words = []  # A lone word among numbers is a typo, which is reported later.
-    misfits = [cells[j] for j in words + novel]
-    numbers = [number for number in map(value_of, cells) if number is not None]
+    return _are_numbered_names(top, shape, misfits=[cells[j] for j in words + novel])
+
+
+def _are_numbered_names(top: Row, shape: Shape, misfits: list[str]) -> bool:
+    """Whether a row's numbers are names. `misfits` are its cells that don't suit their columns."""
+    numbers = [number for number in map(value_of, top.cells) if number is not None]
     steps = {round(later - earlier, 9) for earlier, later in pairwise(numbers)}
     in_order = all(step > 0 for step in steps) or all(step < 0 for step in steps)
+    many_in_order = in_order and len(numbers) >= _SURE_SEQUENCE
     evenly_spaced = in_order and len(steps) == 1 and len(numbers) >= _SHORTEST_SEQUENCE
-    as_pandas_counts = numbers[:1] == [0] and steps <= {1}
+    counts_from_zero = numbers[:1] == [0] and steps <= {1}
 
-    if as_pandas_counts and not cells[0] and _counts_rows(shape):
-        return True
+    if counts_from_zero and not top.cells[0] and _counts_rows(shape):
+        return True  # As pandas writes a frame that was given no names.
     if evenly_spaced:
-        all_recur = shape.recurring(cells, shape.numeric) == shape.numeric
+        if shape.recurring(top.cells, shape.numeric) == shape.numeric:
+            raise _unclear(top)  # Ratings of 1, 2 and 3 are common enough.
         are_years = steps == {1} and numbers[0] in _YEARS
-        is_sure = as_pandas_counts or are_years or len(numbers) >= _SURE_SEQUENCE
-        if not all_recur and (misfits or is_sure):
+        if misfits or counts_from_zero or are_years or many_in_order:
             return True
         raise _unclear(top)
-    if misfits:
-        named = any(_USUAL_NAME.fullmatch(cell) for cell in misfits)
-        if named or (in_order and len(numbers) >= _SURE_SEQUENCE):
-            return True
-        raise _unclear(top)
-    return False
+    if not misfits:
+        return False
+    if many_in_order or any(_USUAL_NAME.fullmatch(cell) for cell in misfits):
+        return True
+    raise _unclear(top)
 
 
 def _counts_rows(shape: Shape) -> bool:

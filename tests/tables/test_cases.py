@@ -116,3 +116,5 @@ def test_categories_that_all_look_like_numbers_in_the_new_rows(predicted):
     frame.to_csv("data.csv", index=False)
     Path("new.csv").write_text("off\n20%\n10%\n")
     assert predicted("data.csv", "new.csv") == ["yes", "no"]
+    Path("new.csv").write_text("off\nnone\n20%\n10%\n")  # Without the model, none may be a name.
+    assert pyport.load_model("model.json").predict("new.csv").tolist() == ["no", "yes", "no"]
