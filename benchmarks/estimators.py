@@ -1,4 +1,4 @@
-"""The estimators, beside scikit-learn's solvers for the same model and the article's NumPy loop."""
+"""The estimators, beside scikit-learn's solvers for the same model and a plain NumPy loop."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -104,7 +104,7 @@ def _predictions(
 
 
 def numpy_descent(X: np.ndarray, y: np.ndarray, iterations: int, *held_out: Any) -> list[float]:
-    """The article's algorithm in plain NumPy, recording the same costs."""
+    """Batch gradient descent in plain NumPy, recording the same costs."""
     w, b, costs = np.random.default_rng(0).normal(size=X.shape[1]), 0.0, []
     rate, sets = min(0.001, 1 / len(X)), [*held_out, (X, y.astype(float))]
     for _ in range(iterations):

@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis, QuadraticDiscriminantAnalysis
-from sklearn.linear_model import LogisticRegression
+from sklearn.linear_model import LogisticRegression, SGDClassifier
 from sklearn.naive_bayes import CategoricalNB, GaussianNB
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
 
 from benchmarks.commands import PYPORT
 from benchmarks.harness import Bench, command, measure
-from pyport import BayesianClassifier
+from pyport import BayesianClassifier, SGDLogisticRegression
 from pyport.learners.models import Fit, TrainingSet, fit_model
 
 WIDE_SHAPES = ((45, 2000), (300, 2400), (64, 6830), (200, 50_000))
@@ -55,6 +55,14 @@ def _wide(bench: Bench) -> None:
         ours = partial(BayesianClassifier(covariance="diagonal").fit, X, y)
         peers = {"GaussianNB": partial(GaussianNB().fit, X, y)}
         bench.race(f"diagonal fit, {rows} x {features:,}", ours, peers, 2)
+
+    X, y = bench.blobs(300, 3000)
+    passes = 100_000 // len(X)  # The default number of updates.
+    descent = SGDClassifier(
+        "log_loss", penalty=None, learning_rate="constant", eta0=0.01, max_iter=passes, tol=None
+    )
+    peers = {"SGDClassifier": partial(make_pipeline(StandardScaler(), descent).fit, X, y)}
+    bench.race("sgd fit, 300 x 3,000", partial(SGDLogisticRegression().fit, X, y), peers, 2)
 
     name = "per_class fit, 10 x 30,000 beside 10 x 3,000"
     if bench.only in name:

@@ -87,7 +87,7 @@ WITHOUT_A_MAXIMUM = {
     "a category of one class": one_class_category,
     "ties on the boundary": ties_on_the_boundary,
     "two groups apart": two_groups_apart,
-    "50 classes": lambda: of_matrix(*scattered(500, 10, 50, 1)),
+    "50 classes": lambda: of_matrix(*scattered(500, 10, 50, 1, seed=2)),
     "wide": lambda: training_set(*mixed(20, 100, [3], missing=0.05)),
     "wide, three classes": lambda: of_matrix(*scattered(20, 100, 3, 0.1)),
 }
