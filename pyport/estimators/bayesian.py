@@ -1,5 +1,6 @@
 """The Gaussian Bayesian classifier: LDA, QDA and naive Bayes."""
 
+from functools import cached_property
 from typing import Self
 
 from numpy.typing import ArrayLike
@@ -86,6 +87,7 @@ class BayesianClassifier(Classifier):
         rows, codes = self._training_rows(X, y)
         fit = fit_gaussian(rows, codes, covariance, pooling, self._checked_priors(), shrinkage)
 
+        vars(self).pop("covariance_", None)  # That of an earlier fit.
         self._fit = fit
         self._is_shared = covariance == "shared"
         self.rule_ = fit.rule
@@ -94,7 +96,7 @@ class BayesianClassifier(Classifier):
         self.shrinkage_ = float(fit.shrinkage[0]) if self._is_shared else fit.shrinkage
         return self
 
-    @property
+    @cached_property
     def covariance_(self) -> Floats:
         """The covariance before shrinking. For wide data it is computed when first asked for.
 

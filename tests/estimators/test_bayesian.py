@@ -260,3 +260,9 @@ def test_values_too_small_to_square_are_refused(covariance, features):
     assert_close(fit(covariance, small, labels).predict_proba(small), expected, SAME_FORMULA)
     with pytest.raises(InputError, match=r"X\[:, 1\] holds values too small to square"):
         fit(covariance, rows * 1e-170, labels)
+
+
+def test_a_second_fit_replaces_the_covariance():
+    model = fit("shared", X, Y)
+    first = model.covariance_
+    assert_close(model.fit(2 * X, Y).covariance_, 4 * first, SAME_FORMULA)
