@@ -87,7 +87,7 @@ class BayesianClassifier(Classifier):
         rows, codes = self._training_rows(X, y)
         fit = fit_gaussian(rows, codes, covariance, pooling, self._checked_priors(), shrinkage)
 
-        vars(self).pop("covariance_", None)  # That of an earlier fit.
+        self.__dict__.pop("covariance_", None)  # That of an earlier fit.
         self._fit = fit
         self._is_shared = covariance == "shared"
         self.rule_ = fit.rule
