@@ -35,8 +35,7 @@ class Decoded:
 
 def read_bytes(path: PathLike) -> Bytes:
     """The whole of a file, if it is within the limit of size."""
-    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
-        raise InputError(f"a path must be text or a Path, not {type(path).__name__}")
+    _check_path(path)
     try:
         with Path(path).open("rb") as file:
             size = os.fstat(file.fileno()).st_size
@@ -49,6 +48,11 @@ def read_bytes(path: PathLike) -> Bytes:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     check_size(len(data), path)
     return data
+
+
+def _check_path(path: object) -> None:
+    if not isinstance(path, str | os.PathLike) or "\0" in str(path):
+        raise InputError(f"a path must be a file's name, as text or a Path, not {path!r:.60}")
 
 
 def check_size(size: int, path: PathLike) -> None:
@@ -118,6 +122,7 @@ def as_utf8(data: Bytes, path: PathLike) -> bytes:
 
 def write_atomically(path: PathLike, data: bytes) -> None:
     """Leave either the old file or the whole new one."""
+    _check_path(path)
     try:
         if Path(path).exists() and not Path(path).is_file():  # A pipe or a device.
             Path(path).write_bytes(data)

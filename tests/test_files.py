@@ -44,3 +44,9 @@ def test_only_an_assumed_encoding_draws_a_remark():
     [remark] = decode(data).remarks
     assert "Windows-1252, which gives 'tøída'" in remark
     assert decode(data, "cp1250").remarks == decode("x,třída".encode()).remarks == []
+
+
+@pytest.mark.parametrize("path", [None, 3, "a\0b"], ids=repr)
+def test_what_is_no_path(path):
+    with pytest.raises(InputError, match="a path must be"):
+        write_atomically(path, b"")

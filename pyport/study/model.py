@@ -116,7 +116,23 @@ class Model(model_file.Contents):
         model_file.write(path, self)
 
     def read(self, data: TableLike, unseen: Literal["stop", "impute"]) -> Values:
-        """The feature columns of new rows, as `choices` and the predictor take them."""
+        """The feature columns of new rows, as `choices` and the predictor take them.
+
+        Parameters
+        ----------
+        data, unseen
+            As `frame` and `unseen` for `predict`.
+
+        Returns
+        -------
+        Values
+            `values` of shape (columns, rows), and `remarks` on what is imputed or pooled.
+
+        Raises
+        ------
+        InputError
+            If a column is absent, or a cell cannot be read.
+        """
         one_of("unseen", unseen, ("stop", "impute"))
         return self.schema.read(raw_table(data, "the data", to_predict=self.schema.names), unseen)
 
@@ -133,7 +149,25 @@ class Model(model_file.Contents):
         return 1
 
     def choices(self, values: Floats, threshold: float | None = None) -> Ints:
-        """The position of each row's predicted class."""
+        """The position of each row's predicted class.
+
+        Parameters
+        ----------
+        values : ndarray of shape (columns, rows)
+            From `read`.
+        threshold : float, optional
+            As for `predict`.
+
+        Returns
+        -------
+        ndarray of shape (rows,)
+            Positions in `classes`.
+
+        Raises
+        ------
+        InputError
+            If `threshold` is not from 0 to 1, or there is no positive class.
+        """
         if threshold is None:
             return self.predictor.choices(values)
         real_number("threshold", threshold, 0, 1)
