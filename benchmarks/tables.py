@@ -30,6 +30,10 @@ def _write(frame: pd.DataFrame, path: Path) -> None:
     pyarrow.csv.write_csv(pa.Table.from_pandas(frame), path, options)
 
 
+def _whole_numbers(bench: Bench, rows: int, limit: int) -> pd.DataFrame:
+    return pd.DataFrame(bench.rng.integers(limit, size=(rows, 20))).add_prefix("x")
+
+
 def _with_text(bench: Bench, rows: int) -> pd.DataFrame:
     frame = bench.table(rows, 5)
     frame.loc[::17, "x0"] = np.nan
@@ -44,6 +48,8 @@ def _reading(bench: Bench, folder: Path) -> None:
     tables = {
         "500 x 20": lambda: bench.table(500, 20),
         "1,000,000 x 20": lambda: bench.table(1_000_000, 20),
+        "500,000 x 20 counts": lambda: _whole_numbers(bench, 500_000, 10),
+        "500,000 x 20 large whole numbers": lambda: _whole_numbers(bench, 500_000, 100_000),
         "200 x 50,000": lambda: bench.table(200, 50_000),
         "500,000 x 8 with text": lambda: _with_text(bench, 500_000),
     }

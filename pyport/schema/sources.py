@@ -4,6 +4,7 @@ import copy
 import json
 import os
 from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
@@ -90,6 +91,13 @@ class FileTable(RawTable):
         self.row_names = cells.row_names
         self.remarks = cells.remarks
         self._columns = dict(zip(cells.names, cells.columns, strict=True))
+        self._cells = cells
+        self._options = options
+
+    def with_columns(self, columns: dict[str, pa.ChunkedArray]) -> "FileTable":
+        """Other cells, to be read with this file's marks and options."""
+        cells = replace(self._cells, names=list(columns), columns=list(columns.values()))
+        return FileTable(cells, self.where, self._options)
 
     def texts(self, name: str) -> pa.ChunkedArray:
         return self._columns[name]

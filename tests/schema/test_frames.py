@@ -1,7 +1,10 @@
+import json
+
 import numpy as np
+import pandas as pd
 import pytest
 
-from pyport.schema import raw_table, read_table
+from pyport.schema import frames, raw_table, read_table
 
 
 def write(folder, cells):
@@ -44,3 +47,32 @@ def test_numerals_keep_their_digits(tmp_path):
     raw = raw_table(write(tmp_path, ["1.234,50", "\u22120,10e2", "NA"]), "the data")
     assert raw.numerals("y").to_pylist() == ["1234.50", "-0.10e2", None]
     np.testing.assert_array_equal(raw.numbers(["y"]), [[1234.5, -10, np.nan]])
+
+
+def test_a_long_table_is_typed_as_a_short_one_is(tmp_path, monkeypatch):
+    """Long columns take shortcuts, which must change nothing."""
+    rng = np.random.default_rng(0)
+    rows = 3000
+    many = rng.integers(-500, 10**6, rows).astype(str).tolist()
+    texts = {
+        "digits": ["0", "1", "-7"],
+        "tenths": ["0.0", "1.0", "2.5", "NA"],
+        "empty": ["1", "2", ""],
+        "dash": ["1", "2", "-"],
+        "sections": ["1.1", "1.10", "1.2"],
+        "padded": ["007", "12"],
+        "merged": ["1", "1.0", "1.0", "1.0", "2"],
+        "shares": ["10%", "20%"],
+        "words": ["3", "many"],
+    }
+    columns = {name: rng.choice(choices, rows) for name, choices in texts.items()}
+    for late in ("0", "007", "0x1F", "1.5", "", "1234567890123456789", " 12", "+4"):
+        columns[f"then {late!r}"] = [*many[1:], late]
+    pd.DataFrame(columns).to_csv(tmp_path / "a.csv", index=False)
+
+    quick = read_table(tmp_path / "a.csv")
+    monkeypatch.setattr(frames, "_long_frame", frames._typed_frame)
+    plain = read_table(tmp_path / "a.csv")
+    pd.testing.assert_frame_equal(quick, plain)
+    assert json.loads(quick.attrs["pyport"]) == json.loads(plain.attrs["pyport"])
+    quick.iloc[0] = plain.iloc[1]  # Every column can be edited.
