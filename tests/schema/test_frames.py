@@ -9,7 +9,9 @@ from pyport.schema import frames, raw_table, read_table
 
 def write(folder, cells):
     path = folder / "data.csv"
-    path.write_text("x;y\n" + "".join(f"{i},5;{cell}\n" for i, cell in enumerate(cells)))
+    path.write_text(
+        "x;y\n" + "".join(f"{i},5;{cell}\n" for i, cell in enumerate(cells)), encoding="utf-8"
+    )
     return path
 
 
