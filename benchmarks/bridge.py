@@ -2,11 +2,14 @@
 
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+import numpy as np
+
 from benchmarks.harness import Bench, Cost, Measured, command, measure
-from pyport.testing import RSession
+from pyport.testing import RSession, assert_same
 
 _DOUBLES = 1_000_000
 _PLUGIN_SECONDS = 0.020
@@ -27,6 +30,8 @@ print(min(timeit.repeat(there_and_back, number=10, repeat=10)) / 10)
 
 def run(bench: Bench) -> None:
     x = bench.rng.normal(size=_DOUBLES)
+    peers = {"assert_array_equal": partial(np.testing.assert_array_equal, x, x.copy())}
+    bench.race("assert_same, 1,000,000 doubles", partial(assert_same, x, x.copy()), peers, goal=2)
     with RSession() as R, TemporaryDirectory() as name:
         folder = Path(name)
         tuned = R.process.installation.environment(folder)
@@ -36,8 +41,8 @@ def run(bench: Bench) -> None:
             printed = subprocess.check_output([sys.executable, "-c", _PLAIN_RPY2], env=environment)
             return Cost(float(printed.split()[-1]))
 
-        peers = {"rpy2": Measured(plain_rpy2)}
-        bench.race("1,000,000 doubles to R and back", lambda: R("x", x=x), peers, goal=0.5)
+        rpy2 = {"rpy2": Measured(plain_rpy2)}
+        bench.race("1,000,000 doubles to R and back", lambda: R("x", x=x), rpy2, goal=0.5)
         _unused_plugin(bench, folder)
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from pyport import testing
 from pyport.parity.tolerance import EXACT_PLATFORM, ROUNDING
+from pyport.threads import single_threaded_blas
 
 ROOT = Path(__file__).parents[1]
 R_BUILD = os.environ.get("PYPORT_R_BUILD", "netlib")
@@ -74,7 +75,8 @@ def peak_bytes(work):
     work()  # Compiling allocates too.
     tracemalloc.start()
     try:
-        work()
+        with single_threaded_blas():  # Each further thread would hold a block of its own.
+            work()
         return tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Any, Literal, TypedDict
 
 import msgspec
 import numpy as np
@@ -57,8 +57,18 @@ class Difference:
         return f"{where}: R has {self.r!r}, the port {self.port!r}"
 
 
-# Describes the value at an index, as keywords of Difference.
-Place = Callable[..., dict[str, Any]]
+class Location(TypedDict, total=False):
+    """Fields of a `Difference`. `r` and `port` are given only to replace the values compared."""
+
+    quantity: str
+    size: int | None
+    row: int | None
+    update: int
+    r: float
+    port: float
+
+
+Place = Callable[..., Location]  # It takes an index into the values.
 
 
 @dataclass
@@ -186,7 +196,7 @@ class Report:
         verdict: Verdict = "different" if beyond.any() else "within rounding"
         if stage.verdict not in ("different", verdict):
             index = tuple(np.argwhere(beyond if beyond.any() else gap.ulps)[0].tolist())
-            details = {"r": float(theirs[index]), "port": float(ours[index]), **place(*index)}
+            details = Location(r=float(theirs[index]), port=float(ours[index])) | place(*index)
             self._judge(stage, verdict, Difference(name, **details))
         return not beyond.any()
 

@@ -15,7 +15,7 @@ from pyport.notebook.dataset import Part
 from pyport.notebook.regression import weights_after
 from pyport.parity.choices import Experiment
 from pyport.parity.engine import Engine
-from pyport.parity.report import Report, relative_gaps
+from pyport.parity.report import Location, Place, Report, relative_gaps
 from pyport.parity.tolerance import ROUNDING
 
 
@@ -24,7 +24,7 @@ class RPart:
     """The training rows or the test rows as R read them."""
 
     X: Floats
-    y: NDArray[Any]
+    y: NDArray[np.object_]
 
     @classmethod
     def from_r(cls, value: dict[str, Any] | str) -> "RPart | str":
@@ -119,12 +119,12 @@ class Comparison:
         self.report.warnings = self._engine.warnings()
         return self.report
 
-    def _cell(self, name: str, size: int | None, row: int, j: int) -> dict[str, Any]:
+    def _cell(self, name: str, size: int | None, row: int, j: int) -> Location:
         quantity = f"{name} column {self._data.features[j]!r}"
         return {"quantity": quantity, "size": size, "row": row + 1}
 
-    def _weight(self, ours: Step, theirs: RStep, j: int) -> dict[str, Any]:
-        place = {"size": ours.size, "quantity": self._weight_name(j)}
+    def _weight(self, ours: Step, theirs: RStep, j: int) -> Location:
+        place = Location(size=ours.size, quantity=self._weight_name(j))
         if theirs.weights is None or np.shape(theirs.weights) != ours.weights.shape:
             return place
         return place | self._first_differing_update(ours, theirs.weights)
@@ -132,7 +132,7 @@ class Comparison:
     def _weight_name(self, j: int) -> str:
         return "intercept" if j == 0 else f"weight of {self._data.features[j - 1]!r}"
 
-    def _first_differing_update(self, step: Step, their_last: Floats) -> dict[str, Any]:
+    def _first_differing_update(self, step: Step, their_last: Floats) -> Location:
         """Found by bisection, fitting again on both sides with fewer updates."""
         descent = self._experiment.descent
 
@@ -172,7 +172,7 @@ class _SizeComparison:
         self.differing: set[str] = set()  # Stages, or within the last two the quantities.
 
     def compare(
-        self, stage: str, theirs: ArrayLike | None, ours: ArrayLike, place: Any, key: str = ""
+        self, stage: str, theirs: ArrayLike | None, ours: ArrayLike, place: Place, key: str = ""
     ) -> None:
         if theirs is not None and not self._report.compare(stage, theirs, ours, place):
             self.differing.add(key or stage)
@@ -194,7 +194,7 @@ class _SizeComparison:
         self._error_rate("Bayesian", theirs.bayesian_error, ours.bayesian_error)
         self._error_rate("Logistic Regression", theirs.logistic_error, ours.logistic_error)
 
-    def seed_word(self, i: int) -> dict[str, Any]:
+    def seed_word(self, i: int) -> Location:
         return self._place(f".Random.seed[{i + 1}]")
 
     def _choices(self, name: str, theirs: Floats | None, ours: ArrayLike) -> None:
@@ -203,19 +203,19 @@ class _SizeComparison:
     def _error_rate(self, name: str, theirs: float | None, ours: float) -> None:
         self.compare("error rates", theirs, ours, lambda _: self._place(name), name)
 
-    def _prior(self, k: int) -> dict[str, Any]:
+    def _prior(self, k: int) -> Location:
         return self._place(f"prior of c{k}")
 
-    def _mean(self, k: int, j: int) -> dict[str, Any]:
+    def _mean(self, k: int, j: int) -> Location:
         return self._place(f"mean of {self._features[j]!r} in c{k}")
 
-    def _covariance(self, i: int, j: int) -> dict[str, Any]:
+    def _covariance(self, i: int, j: int) -> Location:
         return self._place(f"covariance of {self._features[i]!r} and {self._features[j]!r}")
 
-    def _density(self, k: int, row: int) -> dict[str, Any]:
+    def _density(self, k: int, row: int) -> Location:
         return self._place(f"density under c{k}", row)
 
-    def _place(self, quantity: str, row: int | None = None) -> dict[str, Any]:
+    def _place(self, quantity: str, row: int | None = None) -> Location:
         return {"size": self._size, "quantity": quantity, "row": None if row is None else row + 1}
 
 

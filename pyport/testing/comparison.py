@@ -144,6 +144,8 @@ class _Walk:
     def _numbers(
         self, ours: Floats, theirs: Floats, shape: tuple[int, ...], path: str
     ) -> Iterator[_Mismatch]:
+        if np.array_equal(ours.view(np.int64), theirs.view(np.int64)):
+            return
         gap = gaps(ours, theirs)
         differs: Bools = gap.ulps > 0
         size = np.where(np.isfinite(theirs), np.abs(theirs), 0.0)
@@ -246,7 +248,7 @@ def _cells(value: Any) -> NDArray[Any]:
 def _doubles(cells: NDArray[Any]) -> Floats | None:
     """The cells as doubles, or None if some are not numbers that a double holds exactly."""
     if cells.dtype.kind in "bf":
-        return cells.astype(np.float64)
+        return cells.astype(np.float64, copy=False)
     if cells.dtype.kind in "iu":
         return cells.astype(np.float64) if (np.abs(cells) <= 2**53).all() else None
     plain = list(map(_plain, cells))

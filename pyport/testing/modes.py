@@ -30,6 +30,8 @@ class Place:
 class FixtureSession(RSession):
     """Live R, for a test that is never recorded. The plugin owns the process."""
 
+    _playback: "Playback | None" = None
+
     def __init__(self, place: Place, process: RProcess) -> None:
         self._folder = place.folder
         self.process = process
@@ -39,7 +41,10 @@ class FixtureSession(RSession):
         """The plugin ends R after the last test."""
 
     def finish(self) -> None:
-        """Called once the test has passed."""
+        """Called once the test has passed, when it should have made every recorded call."""
+        __tracebackhide__ = True
+        if self._playback is not None:
+            self._playback.finish()
 
     def recording(self) -> dict[str, Any] | None:
         """As plain data, what is to be stored: empty if nothing, None if none has a use."""
@@ -106,11 +111,6 @@ class RecordingSession(FixtureSession):
             return None
         return msgspec.to_builtins(Recording(self._origin(), self._answers))
 
-    def finish(self) -> None:
-        __tracebackhide__ = True
-        if self._playback is not None:
-            self._playback.finish()
-
     def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
         answer = _question(request, variables)
@@ -166,11 +166,6 @@ class ReplayingSession(FixtureSession):
 
     def recording(self) -> dict[str, Any] | None:
         return {}
-
-    def finish(self) -> None:
-        __tracebackhide__ = True
-        if self._playback is not None:
-            self._playback.finish()
 
     def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
