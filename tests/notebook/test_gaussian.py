@@ -11,7 +11,8 @@ from tests.support import R_BUILD, assert_same, blobs, table
 
 SQUARE = np.array([[0, 0], [2, 0], [0, 2], [2, 2]], float)
 LINE = np.array([[0, 0], [1, 1], [2, 2]], float)
-WIDE = blobs(1400, 600, gap=3)
+WIDE, WIDE_LABELS = blobs(1400, 600, gap=3)
+WIDE = WIDE.round(6)  # The last bits of NumPy's rarest normal draws depend on the C library.
 
 # Training rows and labels, then test rows. Every test row is of class 1, which is c0.
 BREAKDOWNS = {
@@ -23,7 +24,7 @@ BREAKDOWNS = {
     "chol fails": (np.r_[LINE, LINE + 9] * [1, 0], [1, 1, 1, 0, 0, 0], [[0, 0]], 1),
     "within reach of a density": (np.r_[SQUARE, SQUARE + 9], [1] * 4 + [0] * 4, [[-42, 1]], 0),
     "too far for either density": (np.r_[SQUARE, SQUARE + 9], [1] * 4 + [0] * 4, [[-44, 1]], 1),
-    "hundreds of features": (WIDE[0][:1300], WIDE[1][:1300], WIDE[0][1301::2] * 1.2, 1),
+    "hundreds of features": (WIDE[:1300], WIDE_LABELS[:1300], WIDE[1301::2] * 1.2, 1),
     "a tie": (np.r_[SQUARE, SQUARE + 4], [1] * 4 + [0] * 4, [[3, 3]], 1),
 }
 

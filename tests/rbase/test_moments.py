@@ -4,6 +4,7 @@ import pytest
 
 from pyport import rbase
 from pyport.errors import InputError
+from pyport.rbase import long_double
 from tests.rbase.inputs import uniforms, widely_spread
 from tests.support import assert_same
 
@@ -12,7 +13,16 @@ def test_scale_divides_by_n_minus_one():
     assert_same(rbase.scale([1, 2, 4, 9])[0, 0], -0.84292723042352458)
 
 
-@pytest.mark.parametrize("shape", [(1, 3), (2, 1), (40, 5), (300, 203), (70_000, 3)], ids=str)
+needs_precision = pytest.mark.skipif(
+    long_double.BITS == 53, reason="in doubles, so long a sum drifts far from the recorded one"
+)
+
+
+@pytest.mark.parametrize(
+    "shape",
+    [(1, 3), (2, 1), (40, 5), (300, 203), pytest.param((70_000, 3), marks=needs_precision)],
+    ids=str,
+)
 def test_moments(R, shape):
     X = widely_spread(*shape)
     X[:, 0] = 1e9 + uniforms(len(X))

@@ -13,6 +13,9 @@ from tests.support import assert_same
 x87_only = pytest.mark.skipif(
     long_double.BITS != 64, reason="these depend on the precision and the range of long double"
 )
+needs_range = pytest.mark.skipif(
+    long_double.BITS == 53, reason="long double has no more range than double"
+)
 
 # fmt: off
 TEXTS = {
@@ -68,9 +71,9 @@ def test_extremes(R):
         (200, 24),
         (-284, 24),
         (-285, 24),
-        (-301, 24),
+        pytest.param(-301, 24, marks=needs_range),
         (-303, 24),
-        (0, 400),
+        pytest.param(0, 400, marks=needs_range),
     ],
 )
 def test_numerals_that_are_hard_to_round(R, magnitude, digits):
