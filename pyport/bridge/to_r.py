@@ -182,7 +182,7 @@ def _from_objects(objects: Iterable[Any], path: str) -> RValue:
     if kinds <= {"text"}:
         return texts(items, path)
     if kinds == {"date"}:
-        return _dates_or_times(pd.to_datetime(items).array, path)
+        return _dates_or_times(_times(items), path)
     if kinds not in ({"logical"}, {"number"}, {"NAType"}, {"NoneType"}):
         raise _refusal(f"made of {' and '.join(sorted(kinds))}", path)
     missing = np.array([item is None or item is pd.NA for item in items])
@@ -200,6 +200,19 @@ def _factor(categorical: pd.Categorical, path: str) -> RValue:
     return _classed(factor, "factor")
 
 
+def _times(items: list[Any]) -> Any:
+    """Dates and times in one array. Left to itself, pandas 2 holds only the years 1678 to 2261."""
+    if any(getattr(item, "tzinfo", None) for item in items):
+        return pd.to_datetime(items).array
+    missing = np.datetime64("NaT", "s")
+    return np.array([missing if pd.isna(t) else pd.Timestamp(t).to_datetime64() for t in items])
+
+
+def _zone_name(zone: datetime.tzinfo | None) -> str:
+    """zoneinfo calls the name `key`, and pytz, which pandas 2 uses, calls it `zone`."""
+    return getattr(zone, "key", None) or getattr(zone, "zone", None) or "UTC"
+
+
 def _dates_or_times(array: Any, path: str) -> RValue:
     """Midnights with no time zone are dates. Other times with no zone are taken as UTC."""
     times = pd.DatetimeIndex(array)
@@ -207,8 +220,8 @@ def _dates_or_times(array: Any, path: str) -> RValue:
     if times.tz is None and times.equals(times.normalize()):
         days = times.to_numpy().astype("datetime64[D]").astype(np.float64)
         return _classed(_numbers(days, missing, path), "Date")
-    if not times.equals(times.as_unit("us")):
+    if (times.nanosecond > 0).any():
         raise ConversionError(f"{path} holds nanoseconds, which R's times cannot: round them")
     seconds = _numbers(times.as_unit("us").asi8 / 1e6, missing, path)
-    zone = texts([str(getattr(times.tz, "key", "UTC"))], path)
+    zone = texts([_zone_name(times.tz)], path)
     return _classed(_with(seconds, tzone=zone), "POSIXct", "POSIXt")
