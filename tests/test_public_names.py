@@ -21,7 +21,7 @@ def public_functions():
             if inspect.isfunction(item):
                 yield item
             elif inspect.isclass(item):
-                for method_name, method in inspect.getmembers(item, inspect.isroutine):
+                for method_name, method in inspect.getmembers(item, callable):
                     is_ours = (getattr(method, "__module__", None) or "").startswith("pyport")
                     if is_ours and (method_name == "__call__" or not method_name.startswith("_")):
                         yield method

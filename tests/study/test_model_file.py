@@ -33,14 +33,19 @@ def test_a_loaded_model_predicts_exactly_as_the_saved_one(tmp_path, name, labels
     assert set(loaded.predict(frame).tolist()) <= set(labels)
 
 
+def read_predictions(source):
+    texts = pd.read_csv(source, dtype=str)  # pandas 2 would drop digits of the small numbers.
+    return texts.astype(dict.fromkeys(texts.columns[1:], float))
+
+
 @pytest.mark.parametrize("name", RELEASED_MODELS)
 def test_version_1_predicts_as_it_did_even_when_saved_again(pyport_command, name):
-    expected = pd.read_csv(RELEASED / f"{name}.csv", dtype={"prediction": str})
+    expected = read_predictions(RELEASED / f"{name}.csv")
     pyport.load_model(RELEASED / f"{name}.json").save("again.json")
     assert json.loads(Path("again.json").read_text())["version"] == 2
     for path in (RELEASED / f"{name}.json", "again.json"):
         result = pyport_command("predict", path, RELEASED / "new.csv", "--proba")
-        written = pd.read_csv(io.BytesIO(result.stdout_bytes), dtype={"prediction": str})
+        written = read_predictions(io.BytesIO(result.stdout_bytes))
         pd.testing.assert_frame_equal(written, expected, rtol=1e-12, atol=0)
         in_python = pyport.load_model(path).predict_proba(read_table(RELEASED / "new.csv"))
         np.testing.assert_allclose(in_python, expected.iloc[:, 1:], 1e-12)
