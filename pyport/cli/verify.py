@@ -1,6 +1,7 @@
 """pyport verify"""
 
 import shlex
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -110,7 +111,14 @@ def _command(files: tuple[Path, ...], reading: "ReadOptions", settings: dict[str
         elif isinstance(value, bool):
             value = str(value).upper()
         words += [f"--{name.replace('_', '-')}", str(value)]
-    return shlex.join(words)
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """As the platform's shell takes it. Within quotes, PowerShell doubles an apostrophe."""
+    if sys.platform == "win32" and "'" in word:
+        return "'" + word.replace("'", "''") + "'"
+    return shlex.quote(word)
 
 
 def _limits(report: "Report") -> list[str]:

@@ -1,9 +1,11 @@
 import json
 import shlex
+import sys
 from pathlib import Path
 
 import pytest
 
+from pyport.cli.verify import _quoted
 from pyport.parity.engine import R_REFERENCE
 from pyport.parity.report import STAGES
 from tests.support import ROOT, edited
@@ -67,3 +69,10 @@ def test_no_r_exits_with_2(pyport_command):
 
 def test_functions_only_needs_a_notebook(pyport_command):
     assert "--notebook" in pyport_command("verify", "--functions-only", status=2).stderr
+
+
+def test_the_command_is_quoted_for_powershell_on_windows(monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, "platform", "win32")
+        words = [_quoted("O'Neil/a.csv"), _quoted("a b.csv")]
+    assert words == ["'O''Neil/a.csv'", "'a b.csv'"]
