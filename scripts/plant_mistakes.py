@@ -1,4 +1,4 @@
-"""Plant each mistake of mistakes.toml in a copy of the source, and see a test catch it.
+"""Plant each mistake listed in mistakes/ in a copy of the source, and see a test catch it.
 
     python scripts/plant_mistakes.py [WORDS ...]
 
@@ -28,6 +28,8 @@ WRONG_NUMBER = re.compile(r"^FAILED tests/(.+?) - (AssertionError|assert)", re.M
 
 @dataclass(frozen=True)
 class Mistake:
+    """It replaces `right`, which must stand once in `file`, and `caught_by` must then fail."""
+
     name: str
     file: str  # Within pyport/.
     right: str
@@ -81,8 +83,10 @@ def is_caught(scratch: Path, mistake: Mistake) -> bool:
 
 
 def main(words: list[str]) -> int:
-    entries = tomllib.loads(Path(__file__).with_name("mistakes.toml").read_text("utf-8"))
-    mistakes = [Mistake(**entry) for entry in entries["mistake"]]
+    mistakes = []
+    for path in sorted(Path(__file__).with_name("mistakes").glob("*.toml")):
+        entries = tomllib.loads(path.read_text("utf-8"))["mistake"]
+        mistakes += [Mistake(**entry) for entry in entries]
     if words:
         mistakes = [mistake for mistake in mistakes if any(word in mistake.name for word in words)]
     if not mistakes:
