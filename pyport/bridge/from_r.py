@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.bridge.containers import NamedArray, RList
-from pyport.bridge.wire import C_TYPES, NA_INTEGER, RValue
+from pyport.bridge.rvalue import C_TYPES, NA_INTEGER, RValue
 from pyport.errors import ConversionError
 
 _PLAIN_CLASSES = {"AsIs", "array", "matrix", "table", "xtabs"}  # They add nothing to the numbers.

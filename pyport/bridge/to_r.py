@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from pyport.bridge.containers import NamedArray, RList
-from pyport.bridge.wire import NA_INTEGER, NULL, RValue
+from pyport.bridge.rvalue import NA_INTEGER, NULL, RValue
 from pyport.errors import ConversionError
 
 NA_DOUBLE = np.uint64(0x7FF00000000007A2).view(np.float64)  # The NaN that R shows as NA.

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from pyport.bridge.from_r import numbers
+from pyport.bridge.rvalue import C_TYPES, NA_INTEGER, NULL, RValue
 from pyport.bridge.to_r import NA_DOUBLE
-from pyport.bridge.wire import C_TYPES, NA_INTEGER, NULL, RValue
 
 _LINE_WIDTH = 100
 _NA_LOW_WORD = 1954  # What tells R's NA from other NaNs.

@@ -14,8 +14,9 @@ from pyport.bridge.containers import NamedArray, RList
 from pyport.bridge.from_r import from_r, numbers
 from pyport.bridge.launch import find_r
 from pyport.bridge.process import RProcess
+from pyport.bridge.rvalue import RValue
 from pyport.bridge.to_r import to_r
-from pyport.bridge.wire import Reply, Request, RValue
+from pyport.bridge.wire import Reply, Request
 from pyport.errors import ConversionError, InputError, RError, RWarning
 from pyport.rbase import RandomStream
 from pyport.text import printable
