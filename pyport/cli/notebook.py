@@ -2,10 +2,10 @@
 
 import math
 import signal
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -29,18 +29,10 @@ _SHOWN_SIZES = 8
 def notebook(
     *,
     files: tuple[Path, ...],
-    seed: int,
-    label: str | None,
-    c0: str | None,
-    c1: str | None,
-    sizes: Iterable[int] | None,
-    eta: float,
-    epsilon: float,
-    tau_max: int,
-    sample_kind: str,
     csv: Path | None,
     plot: Path | None,
     reading: "ReadOptions",
+    **keywords: Any,
 ) -> None:
     """Replay the R notebook: both classifiers' test error at each training size.
 
@@ -52,21 +44,19 @@ def notebook(
     output.check_outputs([train, test], csv, plot=plot)
 
     from pyport.notebook.dataset import load_dataset
-    from pyport.notebook.experiment import notebook_sizes, run_experiment
-    from pyport.notebook.regression import Settings
+    from pyport.notebook.experiment import run_experiment
+    from pyport.notebook.settings import Settings
     from pyport.progress import progress_bar
-    from pyport.rbase import RandomStream
 
-    rng = RandomStream(seed, sample_kind)
-    settings = Settings(eta=eta, epsilon=epsilon, tau_max=tau_max)
+    settings = Settings(**keywords)
     with _killed_by_ctrl_c():
         # Each reader's remarks are printed at once, since they may explain an error that follows.
         train_table = inputs.read_raw(train, reading)
         test_table = inputs.read_raw(test, reading)
-        data = load_dataset(train_table, test_table, label, c0, c1)
-        checked_sizes = notebook_sizes(sizes, len(data.train.scaled))
-        with progress_bar(len(checked_sizes), "size") as bar:
-            result = run_experiment(data, checked_sizes, settings, rng, lambda _: bar.update())
+        data = load_dataset(train_table, test_table, settings.label, settings.c0, settings.c1)
+        settings = settings.settled(data)
+        with progress_bar(len(settings.sizes_for(data)), "size") as bar:
+            result = run_experiment(data, settings, lambda _: bar.update())
 
     if plot is not None:
         from pyport.plots import error_curve
@@ -75,7 +65,7 @@ def notebook(
     if csv is not None:
         output.write_csv(csv, result.errors)
 
-    choices = f"Label {data.label!r}: c0 = {data.c0!r}, c1 = {data.c1!r}. Seed {seed}."
+    choices = f"Label {data.label!r}: c0 = {data.c0!r}, c1 = {data.c1!r}. Seed {settings.seed}."
     if csv == output.STDOUT:
         terminal.remark(choices)
     else:

@@ -13,7 +13,7 @@ from pyport.learners.blocks import check_finite
 from pyport.learners.design import FEW_FEATURES, Design
 from pyport.learners.likelihood import likelihood_of
 from pyport.learners.products import gram
-from pyport.notebook.descent import check_weights
+from pyport.notebook.regression import check_weights
 from pyport.rbase import RandomStream
 from pyport.threads import mapper, row_blocks
 

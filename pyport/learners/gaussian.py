@@ -15,7 +15,6 @@ from pyport.learners.moments import class_moments, deviations, scatter, underflo
 from pyport.learners.rules import Linear, LowRank, Quadratic, Rule
 from pyport.learners.whitening import Whitening
 from pyport.learners.wide import ThinCovariance, whiten_rows
-from pyport.notebook.gaussian import pooling_weight
 
 COVARIANCES = ("shared", "per_class", "diagonal")
 POOLINGS = ("notebook", "unbiased")
@@ -122,8 +121,7 @@ def _scatter_weights(counts: Ints, pooling: str | None) -> Floats:
         return np.full(len(counts), 1 / max(freedom.sum(), 1))
     weights = 1 / np.maximum(freedom, 1)
     if pooling == "notebook":
-        rows = int(counts.sum())
-        weights *= [pooling_weight(count, rows) for count in counts.tolist()]
+        weights *= np.where(counts > 1, counts / counts.sum(), 0.0)
     return weights
 
 

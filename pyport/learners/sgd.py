@@ -10,8 +10,8 @@ from pyport import defaults
 from pyport.checks import Bools, Floats, Ints
 from pyport.compiled import kernel
 from pyport.learners.design import Design
-from pyport.notebook.descent import Descent, Schedule, check_weights
-from pyport.notebook.linear import absolute_error
+from pyport.notebook.linear import cost
+from pyport.notebook.regression import Descent, check_weights
 from pyport.rbase import RandomStream
 from pyport.rbase.sampling import deal
 from pyport.rbase.stream import generator_of
@@ -78,21 +78,26 @@ def _descend(
     start: Floats, X: Floats, targets: Bools, rng: RandomStream, settings: SGDSettings, trace: bool
 ) -> SGDFit:
     max_updates = settings.updates_for(len(X))
-    schedule = Schedule(
-        eta=settings.learning_rate,
-        decay=settings.decay_for(len(X)),
+    weights = start.copy()
+    descent = Descent(
+        weights,
+        X,
+        targets,
+        targets,
+        rng,
         epsilon=settings.tol,
+        eta=settings.learning_rate,
         max_updates=max_updates,
+        decay=settings.decay_for(len(X)),
     )
-    descent = Descent(start.copy(), X, targets, targets, rng, schedule)
     costs = {}
     if trace:
         for step in range(_TRACE_STEPS + 1):
             descent.run(pause_at=step * max_updates // _TRACE_STEPS)
             if descent.updates not in costs:
-                costs[descent.updates] = absolute_error(descent.weights, X, targets)
+                costs[descent.updates] = cost(weights, X, targets, 1)
     descent.run()
-    return SGDFit(descent.weights, descent.updates, costs)
+    return SGDFit(weights, descent.updates, costs)
 
 
 class _SparseRows(NamedTuple):

@@ -1,7 +1,7 @@
 """The R notebook, cell by cell, with R's answers and the notebook's quirks.
 
 Cell 1 is `dataset`, with `features` and `labels`. Cell 2 is `linear`, 3 is `gaussian`, 4 is
-`regression`, with `descent`, and 5 is `experiment`.
+`regression`, and 5 is `experiment`. What they compile for speed is in `kernels`.
 """
 
 from pyport.notebook.dataset import Dataset

@@ -7,18 +7,57 @@ import numpy as np
 import pandas as pd
 
 from pyport import defaults
-from pyport.checks import training_sizes
+from pyport.checks import Floats
 from pyport.errors import InputError
 from pyport.notebook.dataset import Dataset, load_dataset
-from pyport.notebook.gaussian import TrainingRows, error_rate
-from pyport.notebook.linear import predicts_c0
-from pyport.notebook.regression import Settings, fit_weights, stop_targets
+from pyport.notebook.gaussian import bayesian, error_rate
+from pyport.notebook.labels import numbered_classes
+from pyport.notebook.linear import predict
+from pyport.notebook.regression import logistic
 from pyport.notebook.remarks import DefectLog, Remark
+from pyport.notebook.settings import Settings
 from pyport.notebook.step import Step
-from pyport.rbase import RandomStream
 from pyport.schema import Level, TableLike
 
-_NOTEBOOK_SIZES = range(5, 501, 5)
+
+def steps(data: Dataset, settings: Settings) -> Iterator[Step]:
+    """The notebook's loop over the training sizes."""
+    c0, c1 = numbered_classes(data.c0)
+    train_data, train_label = data.train.scaled, np.where(data.train.is_c0, c0, c1)
+    test_data, test_label = data.test.scaled, np.where(data.test.is_c0, c0, c1)
+    epsilon, eta, tau_max = settings.epsilon, settings.eta, settings.tau_max
+    rng = settings.stream()
+    fits = []
+
+    for size in settings.sizes_for(data):
+        X, y = train_data[:size], train_label[:size]
+        stream_before = rng.copy()
+        w = logistic(X, y, size, c0, epsilon, eta, tau_max, rng=rng)
+        predicts_c0 = predict(w, test_data, c0, c1) == c0
+        logistic_error = error_rate(predicts_c0, data.test.is_c0)
+        bayesian_error = bayesian(
+            X, y, test_data, test_label, c0, c1, on_fit=lambda *fit: fits.append(fit)
+        )
+        gaussians, classification = fits.pop()
+        yield Step(
+            size=size,
+            stream_before=stream_before,
+            stream_after=rng.copy(),
+            weights=w,
+            gaussians=gaussians,
+            bayesian=classification,
+            logistic_predicts_c0=predicts_c0,
+            bayesian_error=bayesian_error,
+            logistic_error=logistic_error,
+        )
+
+
+def weights_after(updates: int, data: Dataset, settings: Settings, step: Step) -> Floats:
+    """A step's weights, had its descent been cut short after so many updates."""
+    c0, c1 = numbered_classes(data.c0)
+    X, y = data.train.scaled, np.where(data.train.is_c0, c0, c1)
+    rng = step.stream_before.copy()
+    return logistic(X, y, step.size, c0, settings.epsilon, settings.eta, updates + 1, rng=rng)
 
 
 @dataclass(frozen=True)
@@ -97,75 +136,47 @@ def replay(
         If a file cannot be read, a setting is out of range, the labels are not two classes, or a
         feature is constant or has a cell that is not a finite number.
     """
-    rng = RandomStream(seed, sample_kind)
-    settings = Settings(eta=eta, epsilon=epsilon, tau_max=tau_max)
+    settings = Settings(
+        seed=seed,
+        label=label,
+        c0=c0,
+        c1=c1,
+        sizes=sizes,
+        eta=eta,
+        epsilon=epsilon,
+        tau_max=tau_max,
+        sample_kind=sample_kind,
+    )
     if on_step is not None and not callable(on_step):
         raise InputError(f"on_step must be a function, not {type(on_step).__name__}")
     data = load_dataset(train, test, label, c0, c1)
-    checked_sizes = notebook_sizes(sizes, len(data.train.scaled))
-    return run_experiment(data, checked_sizes, settings, rng, on_step)
-
-
-def notebook_sizes(sizes: Iterable[int] | None, rows: int) -> list[int]:
-    """The sizes asked for, or the notebook's, cut to the rows there are."""
-    if sizes is not None:
-        return training_sizes(sizes, 1, rows)
-    return [size for size in _NOTEBOOK_SIZES if size <= rows] or [rows]
-
-
-def steps(data: Dataset, sizes: list[int], settings: Settings, rng: RandomStream) -> Iterator[Step]:
-    """Fit and test both classifiers at each size in turn, drawing from `rng`."""
-    train, test = data.train, data.test
-    stops = stop_targets(train.is_c0, data.c0)
-    training_rows = TrainingRows(train.scaled, train.is_c0)
-    for size in sizes:
-        stream_before = rng.copy()
-        weights = fit_weights(train.scaled[:size], train.is_c0[:size], stops[:size], settings, rng)
-        logistic_predicts_c0 = predicts_c0(weights, test.scaled)
-        gaussians = training_rows.fit(size)
-        bayesian = gaussians.classify(test.scaled)
-        yield Step(
-            size=size,
-            stream_before=stream_before,
-            stream_after=rng.copy(),
-            weights=weights,
-            gaussians=gaussians,
-            bayesian=bayesian,
-            logistic_predicts_c0=logistic_predicts_c0,
-            bayesian_error=error_rate(bayesian.predicts_c0, test.is_c0),
-            logistic_error=error_rate(logistic_predicts_c0, test.is_c0),
-        )
+    return run_experiment(data, settings, on_step)
 
 
 def run_experiment(
-    data: Dataset,
-    sizes: list[int],
-    settings: Settings,
-    rng: RandomStream,
-    on_step: Callable[[Step], object] | None = None,
+    data: Dataset, settings: Settings, on_step: Callable[[Step], object] | None = None
 ) -> Replay:
-    """`replay`, on checked arguments."""
+    """`replay`, on data that are loaded already."""
     defects = DefectLog(data, settings.epsilon)
-    bayesian_errors = np.empty(len(sizes))
-    logistic_errors = np.empty(len(sizes))
-    weights = np.empty((len(sizes), 1 + len(data.features)))
-    for i, step in enumerate(steps(data, sizes, settings, rng)):
-        bayesian_errors[i] = step.bayesian_error
-        logistic_errors[i] = step.logistic_error
-        weights[i] = step.weights
+    sizes, bayesian_errors, logistic_errors, weights = [], [], [], []
+    for step in steps(data, settings):
+        sizes.append(step.size)
+        bayesian_errors.append(step.bayesian_error)
+        logistic_errors.append(step.logistic_error)
+        weights.append(step.weights.copy())
         defects.inspect(step)
         if on_step is not None:
             on_step(step)
 
-    index = pd.Index(np.array(sizes), name="Train.len")
     errors = {
         "Train.len": np.array(sizes),
-        "Bayesian": bayesian_errors,
-        "Logistic Regression": logistic_errors,
+        "Bayesian": np.array(bayesian_errors),
+        "Logistic Regression": np.array(logistic_errors),
     }
+    index = pd.Index(np.array(sizes), name="Train.len")
     return Replay(
         errors=pd.DataFrame(errors),
-        weights=pd.DataFrame(weights, index, ["(Intercept)", *data.features]),
+        weights=pd.DataFrame(np.array(weights), index, ["(Intercept)", *data.features]),
         remarks=defects.remarks(),
         data=data,
     )

@@ -137,7 +137,7 @@ def vector_in_class_0(
     if values.dtype.kind in "biuf":  # The usual case needs no table.
         is_c0 = np.asarray(values == c0)
         other = values[is_c0.argmin()] if c1 is None else c1
-        if c0 != other and (is_c0 | (values == other)).all() and is_c0.any():
+        if c0 != other and (is_c0 | (values == other)).all() and not isinstance(c0, str):
             return is_c0
 
     column = read_labels(schema.raw_table({"label": values}, where), "label")
@@ -170,6 +170,17 @@ def equals_as_in_r(values: NDArray[np.generic], label: Level) -> Bools:
         matching = [value for value in np.unique(values).tolist() if _as_text(value) == label]
         return np.isin(values, matching)
     return np.asarray(values == label)
+
+
+def numbered_classes(c0: Level) -> tuple[int, int]:
+    """Numbers to stand for c0 and c1, which compare sooner than text.
+
+    The stop test asks whether c0 equals 0 or 1, so its number gives the same answers.
+    """
+    for number in (0, 1):
+        if equals_as_in_r(np.array([number]), c0).item():
+            return number, -1
+    return 2, -1
 
 
 def _as_text(value: float) -> str:

@@ -1,49 +1,22 @@
 """Cell 4: logistic regression by stochastic gradient descent."""
 
-from dataclasses import dataclass, replace
+import math
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from pyport import defaults
-from pyport.checks import Bools, Floats, real_number, whole_number
+from pyport.checks import Bools, Floats, Ints, whole_number
+from pyport.compiled import kernel
 from pyport.errors import InputError
-from pyport.notebook.dataset import Dataset
-from pyport.notebook.descent import Descent, Schedule
 from pyport.notebook.features import feature_matrix
+from pyport.notebook.kernels import cost_is_low, inverse_logit, prefetch_row, reshuffle, two_scores
 from pyport.notebook.labels import check_label, equals_as_in_r, vector_in_class_0
+from pyport.notebook.settings import check_descent
 from pyport.rbase.stream import RandomStream, generator_of
-from pyport.rbase.twister import fill_uniform
+from pyport.rbase.twister import State
 from pyport.schema import Level, TableLike
-
-
-@dataclass(frozen=True, kw_only=True)
-class Settings:
-    """The settings of the notebook's descent.
-
-    Parameters
-    ----------
-    eta : float
-        The first learning rate, 0 or more.
-    epsilon : float
-        The descent stops early once its cost is this or less.
-    tau_max : int
-        One more than the most updates: the notebook counts the initial weights as an iteration.
-
-    Raises
-    ------
-    InputError
-        If a setting is not a finite number in its range.
-    """
-
-    eta: float = defaults.ETA
-    epsilon: float = defaults.EPSILON
-    tau_max: int = defaults.TAU_MAX
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "eta", real_number("eta", self.eta, 0))
-        object.__setattr__(self, "epsilon", real_number("epsilon", self.epsilon))
-        object.__setattr__(self, "tau_max", whole_number("tau_max", self.tau_max, 1))
 
 
 def logistic(
@@ -90,49 +63,128 @@ def logistic(
         the weights overflow.
     """
     check_label("c0", c0)
+    check_descent(epsilon, eta, tau_max)
     if not isinstance(rng, RandomStream):
         raise InputError(f"rng must be an rbase.RandomStream, not {type(rng).__name__}")
-    settings = Settings(eta=eta, epsilon=epsilon, tau_max=tau_max)
-    X = feature_matrix(train_data, "train_data")
-    size = whole_number("train_len", train_len, 1, len(X))
-    is_c0 = vector_in_class_0(train_label, len(X), c0, None, "train_label")[:size]
-    rows = np.ascontiguousarray(X[:size])
-    return fit_weights(rows, is_c0, stop_targets(is_c0, c0), settings, rng)
+    rows = feature_matrix(train_data, "train_data")
+    size = whole_number("train_len", train_len, 1, len(rows))
+    is_c0 = vector_in_class_0(train_label, len(rows), c0, None, "train_label")
 
-
-def weights_after(
-    updates: int, data: Dataset, size: int, settings: Settings, rng: RandomStream
-) -> Floats:
-    """The weights after `updates` updates on the first `size` rows, or at an earlier stop.
-
-    The descent starts from a copy of `rng`, and `updates` takes the place of the settings' limit.
-    """
-    is_c0 = data.train.is_c0[:size]
-    stops = stop_targets(is_c0, data.c0)
-    shortened = replace(settings, tau_max=updates + 1)
-    return fit_weights(data.train.scaled[:size], is_c0, stops, shortened, rng.copy())
-
-
-def stop_targets(is_c0: Bools, c0: Level) -> Bools:
-    """What the notebook's stop test takes for the targets.
-
-    It codes c0 as 0 and c1 as 1, and then compares these codes with the label c0 itself.
-    """
-    for_c0, for_c1 = equals_as_in_r(np.array([0, 1]), c0)
-    return np.where(is_c0, for_c0, for_c1)
-
-
-def fit_weights(
-    X: Floats, is_c0: Bools, stops: Bools, settings: Settings, rng: RandomStream
-) -> Floats:
-    """`logistic`, on checked arguments. `stops` is the result of `stop_targets`."""
-    weights = np.empty(1 + X.shape[1])
-    fill_uniform(generator_of(rng).state, weights)  # runif, without its checks.
-    schedule = Schedule(
-        eta=settings.eta,
-        decay=defaults.DECAY,
-        epsilon=settings.epsilon,
-        max_updates=settings.tau_max - 1,
+    X = np.ascontiguousarray(rows[:size])
+    T = ~is_c0[:size]
+    cost_targets = equals_as_in_r(T.astype(int), c0)  # cost compares 0 and 1 with the label c0.
+    w = rng.runif(1 + X.shape[1])
+    descent = Descent(
+        w, X, T, cost_targets, rng, epsilon=epsilon, eta=eta, max_updates=int(tau_max) - 1
     )
-    Descent(weights, X, ~is_c0, stops, rng, schedule).run()
-    return weights
+    descent.run()
+    return w
+
+
+@kernel()
+def _update_until(
+    pause: int,
+    w: Floats,
+    X: Floats,
+    T: Bools,
+    cost_targets: Bools,
+    orders: Ints,
+    stream: State,
+    descent: Any,
+) -> bool:
+    """The notebook's loop, which goes on from where `descent` stands. True once it has ended."""
+    order, spare = orders[0], orders[1]
+    while descent.updates < pause:
+        if descent.position == len(X):  # Before the tests, so the last shuffle may go unused.
+            reshuffle(stream, descent.rejection, order, spare)
+            descent.position = 0
+        if descent.updates == descent.max_updates:
+            return True
+
+        i = order[descent.position]
+        prefetch_row(X, T, order, descent.position)
+        score, witness_score = two_scores(w, X, i, descent.witness)
+        sigmoid = inverse_logit(score)
+        if cost_is_low(w, X, cost_targets, order, witness_score, descent):
+            return True
+
+        step = descent.eta * (sigmoid - T[i])
+        w[0] -= step
+        for j in range(X.shape[1]):
+            w[j + 1] -= step * X[i, j]
+        descent.eta *= descent.decay
+
+        descent.safe_distance -= abs(step)
+        descent.updates += 1
+        descent.position += 1
+    return False
+
+
+_DESCENT = np.dtype(
+    [
+        ("epsilon", float),
+        ("eta", float),
+        ("decay", float),
+        ("max_updates", int),
+        ("updates", int),
+        ("position", int),  # In the present pass.
+        ("witness", int),
+        ("safe_distance", float),
+        ("rejection", bool),  # R's sampler.
+    ],
+    align=True,
+)
+_CELLS_BETWEEN_PAUSES = 5_000_000  # Python sees a Ctrl-C only during a pause.
+
+
+class Descent:
+    """Runs the notebook's loop on the weights `w`, in place. The SGD estimator runs it too.
+
+    The sigmoid moves towards `T`, and the cost is its summed distance from `cost_targets`.
+    """
+
+    def __init__(
+        self,
+        w: Floats,
+        X: Floats,
+        T: Bools,
+        cost_targets: Bools,
+        rng: RandomStream,
+        *,
+        epsilon: float,
+        eta: float,
+        max_updates: int,
+        decay: float = defaults.DECAY,
+    ) -> None:
+        generator = generator_of(rng)
+        self._record = np.zeros(1, _DESCENT)[0]
+        self._record["epsilon"] = epsilon
+        self._record["eta"] = eta
+        self._record["decay"] = decay
+        self._record["max_updates"] = max_updates
+        self._record["position"] = len(X)
+        self._record["rejection"] = generator.rejection
+        orders = np.empty((2, len(X)), np.int64)
+        orders[0] = np.arange(len(X))
+        self._arrays = w, X, T, cost_targets, orders, generator.state
+        self._w = w
+        self._ended = False
+
+    @property
+    def updates(self) -> int:
+        """How many updates have been made."""
+        return int(self._record["updates"])
+
+    def run(self, pause_at: float = math.inf) -> None:
+        """Go on to the end, or until `pause_at` updates have been made in all."""
+        stretch = 1 + _CELLS_BETWEEN_PAUSES // len(self._w)
+        while not self._ended and self.updates < pause_at:
+            pause = int(min(pause_at, self.updates + stretch))
+            self._ended = _update_until(pause, *self._arrays, self._record)
+        check_weights(self._w)
+
+
+def check_weights(w: Floats) -> None:
+    """Raise InputError if the weights have overflowed."""
+    if not math.isfinite(sum(w.tolist())):
+        raise InputError("the weights overflowed: lower the learning rate or scale the data")

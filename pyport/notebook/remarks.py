@@ -1,5 +1,6 @@
 """Noticing where a defect of the notebook touches a run."""
 
+import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,8 +9,8 @@ import numpy as np
 
 from pyport.notebook.dataset import Dataset
 from pyport.notebook.gaussian import Gaussians, error_rate
-from pyport.notebook.linear import absolute_error, predicts_c0
-from pyport.notebook.regression import stop_targets
+from pyport.notebook.labels import numbered_classes
+from pyport.notebook.linear import cost, sigmoid
 from pyport.notebook.step import Step
 from pyport.rbase.moments import centres_and_spreads, rescale
 
@@ -60,9 +61,7 @@ class DefectLog:
     def __init__(self, data: Dataset, epsilon: float) -> None:
         self._data = data
         self._epsilon = epsilon
-        self._written_targets = stop_targets(data.train.is_c0, data.c0)
-        self._meant_targets = ~data.train.is_c0
-        self._stop_test_is_sound = np.array_equal(self._written_targets, self._meant_targets)
+        self._c0, _ = numbered_classes(data.c0)
         centres, spreads = centres_and_spreads(data.train.unscaled)
         self._test_as_trained = np.ascontiguousarray(rescale(data.test.unscaled, centres, spreads))
         self._sizes: list[int] = []
@@ -88,20 +87,22 @@ class DefectLog:
 
     def _stop_test_misled(self, step: Step) -> bool:
         """Whether the stop test as written and as meant disagree at the final weights."""
-        if self._stop_test_is_sound:
+        if self._c0 == 1:
             return False
         X = self._data.train.scaled[: step.size]
-        as_written = absolute_error(step.weights, X, self._written_targets[: step.size])
-        as_meant = absolute_error(step.weights, X, self._meant_targets[: step.size])
+        T = ~self._data.train.is_c0[: step.size]
+        as_written = cost(step.weights, X, T, self._c0)
+        as_meant = cost(step.weights, X, T, 1)
         return (as_written <= self._epsilon) != (as_meant <= self._epsilon)
 
     def _scaling_matters(self, step: Step, bayesian_is_sound: bool) -> bool:
         """Whether scaling the test rows by the training statistics gives another error rate."""
         test, is_c0 = self._test_as_trained, self._data.test.is_c0
-        shift = abs(error_rate(predicts_c0(step.weights, test), is_c0) - step.logistic_error)
+        predicted = sigmoid(step.weights, test) <= 0.5
+        shift = abs(error_rate(predicted, is_c0) - step.logistic_error)
         if bayesian_is_sound:
-            predicted = predicts_c0(step.gaussians.linear_weights(), test)
-            shift = max(shift, abs(error_rate(predicted, is_c0) - step.bayesian_error))
+            error = error_rate(step.gaussians.classify(test).predicts_c0, is_c0)
+            shift = max(shift, abs(error - step.bayesian_error))
         rows = round(shift * len(test))
         return rows >= _NOTICEABLE_ROWS and rows * _NOTICEABLE_ONE_IN >= len(test)
 
@@ -123,7 +124,9 @@ def _bayesian_breakdown(step: Step) -> str | None:
         return "missing class"
     if _is_singular(step.gaussians, step.size):
         return "singular covariance"
-    if step.bayesian.underflows:
+    for_c0 = step.gaussians.priors[0] * step.bayesian.densities[0]
+    for_c1 = step.gaussians.priors[1] * step.bayesian.densities[1]
+    if np.maximum(for_c0, for_c1).min() == 0 or np.minimum(for_c0, for_c1).max() == math.inf:
         return "underflow"
     return None
 

@@ -7,8 +7,7 @@ from typing import Any
 from pyport import defaults
 from pyport.errors import InputError
 from pyport.notebook.dataset import Dataset, load_dataset
-from pyport.notebook.experiment import notebook_sizes
-from pyport.notebook.regression import Settings
+from pyport.notebook.settings import Settings
 from pyport.rbase import RandomStream
 from pyport.schema import Level, RawTable
 from pyport.text import size_ranges
@@ -81,8 +80,8 @@ class Experiment:
 def settle(choices: Choices, train: RawTable, test: RawTable) -> Experiment:
     choices.check()
     data = load_dataset(train, test, choices.label, choices.c0, choices.c1)
-    sizes = notebook_sizes(choices.sizes, len(train))
-    return Experiment(data, int(choices.start_seed), choices.sampler, sizes, choices.descent())
+    settings = Settings(**choices.made()).settled(data)
+    return Experiment(data, settings.seed, choices.sampler, settings.sizes_for(data), settings)
 
 
 def refuse_contradictions(
@@ -96,7 +95,7 @@ def refuse_contradictions(
         if name in ("c0", "c1"):  # The same class may be typed in several ways.
             value = getattr(load_dataset(train, test, theirs["label"], **{name: value}), name)
         elif name == "sizes":
-            value = notebook_sizes(value, len(train))
+            value = Settings(sizes=value).sizes_for(notebooks.data)
         if value != theirs[name]:
             show: Callable[[Any], str] = size_ranges if name == "sizes" else repr
             raise InputError(

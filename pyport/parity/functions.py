@@ -13,7 +13,6 @@ from pyport.parity.engine import Engine
 from pyport.parity.report import Report
 from pyport.parity.stages import Comparison, RPart, RStep
 from pyport.progress import progress_bar
-from pyport.rbase import RandomStream
 from pyport.tables import Form
 
 # Python's names for encodings, where R's differ.
@@ -48,9 +47,8 @@ def verify_functions(engine: Engine, experiment: Experiment) -> Report:
     comparison.scaling("test", data.test.scaled, scaled["test"])
 
     engine.seed(experiment.seed, experiment.sample_kind)
-    rng = RandomStream(experiment.seed, experiment.sample_kind)
     with progress_bar(len(experiment.sizes), "size") as bar:
-        for step in steps(data, experiment.sizes, experiment.descent, rng):
+        for step in steps(data, experiment.descent):
             comparison.step(step, RStep(**engine.call("stages_at", size=step.size)))
             bar.update()
     return comparison.finish()

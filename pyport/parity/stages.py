@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike, NDArray
 from pyport.checks import Floats
 from pyport.notebook import Step
 from pyport.notebook.dataset import Part
-from pyport.notebook.regression import weights_after
+from pyport.notebook.experiment import weights_after
 from pyport.parity.choices import Experiment
 from pyport.parity.engine import Engine
 from pyport.parity.report import Location, Place, Report, relative_gaps
@@ -140,7 +140,7 @@ class Comparison:
             return self._engine.call("weights_after", updates=updates)
 
         def ours(updates: int) -> Floats:
-            return weights_after(updates, self._data, step.size, descent, step.stream_before)
+            return weights_after(updates, self._data, descent, step)
 
         last = descent.tau_max - 1
         if not np.array_equal(theirs(last), their_last):  # R's fit cannot be repeated.

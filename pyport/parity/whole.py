@@ -16,7 +16,6 @@ from pyport.parity.choices import Choices, refuse_contradictions, settle
 from pyport.parity.engine import Engine
 from pyport.parity.report import Report
 from pyport.parity.stages import Comparison, RPart, RStep
-from pyport.rbase import RandomStream
 from pyport.schema import RawTable
 
 _NO_TABLE = (
@@ -77,8 +76,7 @@ def verify_whole(engine: Engine, given: Choices, train: RawTable, test: RawTable
             "test": _as_read(engine, data.test, "test.csv"),
         }
     )
-    rng = RandomStream(experiment.seed, experiment.sample_kind)
-    for i, step in enumerate(steps(data, experiment.sizes, experiment.descent, rng)):
+    for i, step in enumerate(steps(data, experiment.descent)):
         stages = engine.call(
             "stages_seen",
             i=i + 1,

@@ -5,7 +5,6 @@ import pytest
 
 from pyport import notebook
 from pyport.errors import InputError
-from pyport.notebook.gaussian import TrainingRows
 from tests.notebook.reference import CLASSIFIERS
 from tests.support import R_BUILD, assert_same, blobs, table
 
@@ -44,17 +43,11 @@ def test_breaks_down_as_r_does(R, case):
 def test_a_class_of_one_row_leaves_the_other_with_a_weight_below_one(R):
     R.source(CLASSIFIERS)
     X, y = np.r_[SQUARE, [[7, 7]]], np.array([1, 1, 1, 1, 0])
-    covariance = TrainingRows(X, y == 1).fit(5).covariance
+    fits = []
+    notebook.bayesian(X, y, X, y, 1, 0, on_fit=lambda gaussians, _: fits.append(gaussians))
+    covariance = fits[0].covariance
     assert_same(covariance, 0.8 * (4 / 3) * np.eye(2))
     assert_same(covariance, R("gaussian_stages(X, y, X, 1, 0)$covariance", X=X, y=y))
-
-
-def test_the_linear_weights_give_the_log_odds_of_c1():
-    X, y = blobs(31, 4)
-    gaussians = TrainingRows(X, y == 1).fit(31)
-    weights = gaussians.linear_weights()
-    for_c0, for_c1 = np.log(gaussians.priors)[:, None] + gaussians.classify(X).log_densities
-    assert_same(weights[0] + X @ weights[1:], for_c1 - for_c0, exact=False)
 
 
 @pytest.mark.parametrize("labels", [("a", "b"), (True, False), (0.5, 2)])

@@ -4,7 +4,8 @@ import statsmodels.api as sm
 
 from pyport import notebook
 from pyport.errors import InputError
-from pyport.notebook.regression import Settings, weights_after
+from pyport.notebook.experiment import weights_after
+from pyport.notebook.settings import Settings
 from pyport.parity.tolerance import SAME_FORMULA
 from pyport.rbase import RandomStream
 from tests.notebook.reference import CLASSIFIERS
@@ -48,9 +49,9 @@ def test_a_cost_equal_to_epsilon_stops():
 def test_the_weights_after_any_number_of_updates():
     frames, steps = train_and_test(20, 2), []
     data = notebook.replay(*frames, sizes=[5, 20], on_step=steps.append).data
-    start = steps[1].stream_before
-    assert weights_after(999, data, 20, Settings(), start).tolist() == steps[1].weights.tolist()
-    assert weights_after(0, data, 20, Settings(), start).tolist() == start.runif(3).tolist()
+    step = steps[1]
+    assert weights_after(999, data, Settings(), step).tolist() == step.weights.tolist()
+    assert weights_after(0, data, Settings(), step).tolist() == step.stream_before.runif(3).tolist()
 
 
 def test_each_update_follows_the_score_of_statsmodels():
