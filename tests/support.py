@@ -73,13 +73,13 @@ def xy(frame):
 
 def peak_bytes(work):
     work()  # Compiling allocates too.
-    tracemalloc.start()
-    try:
-        with single_threaded_blas():  # Each further thread would hold a block of its own.
+    with single_threaded_blas():  # Each further thread would hold a block of its own.
+        tracemalloc.start()
+        try:
             work()
-        return tracemalloc.get_traced_memory()[1]
-    finally:
-        tracemalloc.stop()
+            return tracemalloc.get_traced_memory()[1]
+        finally:
+            tracemalloc.stop()
 
 
 def edited(text, edits):

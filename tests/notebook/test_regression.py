@@ -27,7 +27,7 @@ def test_weights_and_stream_equal_r(R, rows, tau_max):
     assert rng.runif(1)[0] == R("runif(1)")
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(1, 7))
 @pytest.mark.parametrize("epsilon", [0.02, 0.3, 2])
 def test_stops_early_where_r_does(R, seed, epsilon):
     """Here the errors are each below epsilon long before their sum is."""
@@ -38,6 +38,7 @@ def test_stops_early_where_r_does(R, seed, epsilon):
     r = R("logistic(X, y, 60, 1, epsilon, 0.3, 3000)", X=X, y=y, epsilon=epsilon)
     assert_same(fit(X, y, 3000, rng, epsilon, eta=0.3), r)
     assert rng.runif(1)[0] == R("runif(1)")
+    assert_same(fit(X, y, 3001, RandomStream(seed), epsilon, eta=0.3), r)  # It had stopped.
 
 
 def test_a_cost_equal_to_epsilon_stops():
