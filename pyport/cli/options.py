@@ -18,7 +18,7 @@ FILE_OR_STDOUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 _SIZE_RANGE = re.compile(r"(?P<first>\d{1,18})(:(?P<last>\d{1,18})(:(?P<step>\d{1,18}))?)?")
 
 
-def _together(*decorators: Decorator) -> Decorator:
+def together(*decorators: Decorator) -> Decorator:
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -71,7 +71,7 @@ def csv(what: str) -> Decorator:
     )
 
 
-notebook_inputs = _together(
+notebook_inputs = together(
     click.argument("files", nargs=-1, type=FILE, metavar="[TRAIN TEST]"),
     seed,
     label,
