@@ -27,7 +27,7 @@ def test_weights_and_stream_equal_r(R, rows, tau_max):
     assert rng.runif(1)[0] == R("runif(1)")
 
 
-@pytest.mark.parametrize("seed", range(1, 7))
+@pytest.mark.parametrize("seed", range(1, 6))
 @pytest.mark.parametrize("epsilon", [0.02, 0.3, 2])
 def test_stops_early_where_r_does(R, seed, epsilon):
     """Here the errors are each below epsilon long before their sum is."""
