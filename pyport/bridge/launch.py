@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
 
-from pyport.bridge.pinned import pinned_home
+from pyport.bridge.pinned import parse_package, pinned_home
 from pyport.errors import InputError, RError
 
 # Through these, the user's settings would change what R computes or says.
@@ -20,6 +20,7 @@ _FOREIGN_PREFIXES = ("R_", "_R_", "LC_")
 class Installation:
     home: Path
     pinned: bool
+    packages: tuple[str, ...] = ()  # The further ones that were asked for, in lower case.
 
     def environment(self, scratch: Path) -> dict[str, str]:
         """The environment variables that R starts with. `scratch` is a folder of its own."""
@@ -43,9 +44,7 @@ class Installation:
             "TZ": "UTC",
             "RPY2_CFFI_MODE": "ABI",
             "PYTHONUTF8": "1",
-            # glibc then reuses the memory of long vectors, which makes them cross 3 times as fast.
-            "MALLOC_MMAP_THRESHOLD_": str(2**25),
-            "MALLOC_TRIM_THRESHOLD_": str(2**28),
+            "CLI_NO_THREAD": "1",  # The timer of the tidyverse's progress bars would bar forking.
         }
         if sys.platform == "win32":  # conda keeps the DLLs that R needs apart from R.
             library = self.home.parent.parent / "Library"
@@ -68,7 +67,9 @@ def find_r(
     if isinstance(packages, str):
         raise InputError(f"packages must be a list of names, such as [{packages!r}]")
     if r_home is None:
-        return Installation(pinned_home(packages, blas), pinned=True)
+        packages = list(packages)
+        names = tuple(parse_package(package).name for package in packages)
+        return Installation(pinned_home(packages, blas), pinned=True, packages=names)
     folder = Path(r_home).expanduser().resolve()
     for home in (folder / "lib" / "R", folder):  # A conda environment, or R_HOME itself.
         if shutil.which("Rscript", path=home / "bin"):

@@ -9,6 +9,7 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Iterable
+from dataclasses import dataclass
 from pathlib import Path
 
 import platformdirs
@@ -39,6 +40,18 @@ _OPENBLAS_ITSELF = {"libopenblas ==0.3.34": "pthreads_hf13c14d_2"}
 _RECEIPT = "pyport-installed"  # Written last, so a folder without it holds an interrupted install.
 
 
+@dataclass(frozen=True)
+class Package:
+    name: str  # In lower case, as conda has it.
+    version: str | None
+
+    @property
+    def spec(self) -> str:
+        if self.version is None:
+            return f"r-{self.name}"
+        return f"r-{self.name} =={self.version.replace('-', '_')}"
+
+
 def pinned_home(packages: Iterable[str] = (), blas: str = "netlib") -> Path:
     """The R_HOME of the pinned R with these further packages, which is fetched if need be."""
     wanted = specs(packages, blas)
@@ -65,17 +78,14 @@ def specs(packages: Iterable[str] = (), blas: str = "netlib") -> list[str]:
         pinned = [f"{version} {build}" for version, build in numerical.items()]
     else:
         pinned = [f"{spec} *{blas}" if spec in _BLAS[blas] else spec for spec in numerical]
-    return pinned + sorted(set(map(_conda_spec, packages)))
+    return pinned + sorted({parse_package(package).spec for package in packages})
 
 
-def _conda_spec(package: str) -> str:
-    found = re.fullmatch(r"(?:r-)?([A-Za-z][\w.]*)\s*(?:==?\s*(\d[\w.-]*))?", package.strip())
+def parse_package(text: str) -> Package:
+    found = re.fullmatch(r"(?:r-)?([A-Za-z][\w.]*)\s*(?:==?\s*(\d[\w.-]*))?", text.strip())
     if found is None:
-        raise InputError(f"{package!r} is not an R package, such as 'boot' or 'boot==1.3-32'")
-    name, version = found.groups()
-    if version is None:
-        return f"r-{name.lower()}"
-    return f"r-{name.lower()} =={version.replace('-', '_')}"
+        raise InputError(f"{text!r} is not an R package, such as 'boot' or 'boot==1.3-32'")
+    return Package(found[1].lower(), found[2])
 
 
 def _prefix(wanted: list[str]) -> Path:

@@ -1,5 +1,5 @@
 # What the worker loads into R. The tools are attached as `.pyport`, so that rm(list = ls()) spares
-# them, and the value of this file is the function that evaluates a request.
+# them, and are the value of this file.
 
 local({
   files_read <- character()
@@ -13,18 +13,27 @@ local({
     paste0("in ", deparse(call, nlines = 1), ": ", conditionMessage(condition))
   }
 
+  # Bytes that are not UTF-8 are spelt out.
+  as_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+
   is_assignment <- function(expression) {
     is.call(expression) && is.name(expression[[1]]) &&
       as.character(expression[[1]]) %in% c("<-", "=", "<<-")
   }
 
-  # Runs code as the console would. The variables are global for its duration.
+  # What `names` are bound to in `home`. An argument or a lent variable comes as its promise.
+  bindings <- function(names, home) .Internal(getVarsFromFrame(names, home, FALSE))
+
+  # Runs code as the console would. The variables are global until it ends or assigns to them.
+  # Each is lent as a promise, which any assignment replaces, even one of the same value.
   run <- function(code, variables) {
     home <- globalenv()
     hidden <- mget(intersect(names(variables), names(home)), home)
-    list2env(variables, home)
+    for (name in names(variables)) {
+      eval(call("delayedAssign", name, call("quote", variables[[name]]), baseenv(), home))
+    }
     on.exit(for (name in intersect(names(variables), names(home))) {
-      if (identical(home[[name]], variables[[name]])) {
+      if (typeof(bindings(name, home)[[1]]) == "promise") {
         rm(list = name, envir = home)
         list2env(hidden[names(hidden) == name], home)
       }
@@ -53,7 +62,7 @@ local({
         list(value = NULL, visible = FALSE)
       }
     )
-    list(result$value, result$visible, enc2utf8(error), enc2utf8(warnings), enc2utf8(files_read))
+    list(result$value, result$visible, as_utf8(error), as_utf8(warnings), as_utf8(files_read))
   }
 
   # source, read.csv, readRDS and their kin all open a file through one of these.
@@ -68,12 +77,7 @@ local({
     suppressMessages(trace(opener, tracer, print = FALSE, where = baseenv()))
   }
 
-  # Makes the package managers do nothing, and sends other installers to a scratch library.
-  protect_library <- function() {
-    scratch <- file.path(tempdir(), "library")
-    dir.create(scratch)
-    .libPaths(c(scratch, .Library), include.site = FALSE)
-    Sys.setenv(R_LIBS = scratch)
+  disarm_package_managers <- function() {
     for (name in c("install.packages", "update.packages", "remove.packages")) {
       skip <- eval(bquote(function(...) {
         warning(.(name), " was skipped, since the pinned R is never changed", call. = FALSE)
@@ -157,36 +161,36 @@ local({
     )
   }
 
-  # What `reset` goes back to.
-  clean <- NULL
-  remember <- function() {
-    clean <<- list(
-      search = search(), options = options(), variables = unclass(Sys.getenv()),
-      libraries = .libPaths(), collation = Sys.getlocale("LC_COLLATE")
-    )
+  # What is done once, before any fork. `packages` are in lower case.
+  prepare <- function(pinned, packages) {
+    if (pinned) disarm_package_managers()
+    installed <- list.files(.libPaths())
+    for (package in installed[tolower(installed) %in% packages]) {
+      requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
+    }
+    unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
   }
 
-  # Undoes what earlier code did, except that the packages it used stay loaded, unattached.
-  reset <- function(folder) {
-    force(folder)
-    for (name in setdiff(search(), clean$search)) {
-      suppressWarnings(detach(name, character.only = TRUE, force = TRUE))
+  start <- function(folder, pinned) {
+    tempdir(check = TRUE)
+    if (pinned) { # Other installers, such as remotes, then write to a scratch library.
+      scratch <- file.path(tempdir(), "library")
+      dir.create(scratch)
+      .libPaths(c(scratch, .Library), include.site = FALSE)
+      Sys.setenv(R_LIBS = scratch)
     }
-    rm(list = names(globalenv()), envir = globalenv())
-    closeAllConnections()
-    grDevices::graphics.off()
-    options(clean$options)
-    Sys.unsetenv(setdiff(names(Sys.getenv()), names(clean$variables)))
-    do.call(Sys.setenv, as.list(clean$variables))
-    Sys.setlocale("LC_COLLATE", clean$collation)
-    .libPaths(clean$libraries, include.site = FALSE)
     setwd(folder)
-    seed(0)
+    set.seed(0)
+  }
+
+  finish <- function() {
+    try(grDevices::graphics.off())
+    try(closeAllConnections())
   }
 
   # A figure that is not saved goes nowhere, not to Rplots.pdf.
   options(device = function(...) grDevices::pdf(NULL))
 
   attach(list(.pyport = environment()), name = "pyport")
-  evaluate
+  environment()
 }, new.env(parent = baseenv())) # No function of the user's can stand in for R's own.

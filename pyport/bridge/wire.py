@@ -1,16 +1,28 @@
 """What passes between pyport and the process that embeds R. That process loads no NumPy."""
 
-import mmap
-import os
 import pickle
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import IO, Any
 
 from pyport.bridge.rvalue import NULL, RValue
 
-_LONG_VECTOR_BYTES = 2**16  # What a pipe holds.
+
+@dataclass(frozen=True)
+class Preparation:
+    """The first message to a new worker, which answers whether it will be forked."""
+
+    pinned: bool
+    packages: tuple[str, ...]  # To load.
+    fork_socket: int | None  # The descriptor on which forks are asked for, where they are safe.
+
+
+@dataclass(frozen=True)
+class Start:
+    """The message that takes a prepared R into use."""
+
+    folder: Path
+    environment: dict[str, str | None]  # What changed since its launch. None removes a variable.
 
 
 @dataclass(frozen=True)
@@ -30,50 +42,19 @@ class Reply:
     messages: str = ""  # What went to standard error.
 
 
+@dataclass(frozen=True)
 class Channel:
-    """One end of the exchange, in which the two processes take turns.
+    """One end of a pair of pipes."""
 
-    Messages are pickled through pipes. Long vectors cross faster in a file that both ends map.
-    """
+    incoming: IO[bytes]
+    outgoing: IO[bytes]
 
-    def __init__(self, incoming: IO[bytes], outgoing: IO[bytes], shared_file: Path) -> None:
-        self._incoming = incoming
-        self._outgoing = outgoing
-        self._shared_file = shared_file
-        self._shared = memoryview(b"")
+    def send(self, message: object) -> None:
+        self.outgoing.write(pickle.dumps(message, protocol=5))
+        self.outgoing.flush()
 
-    def send(self, message: Request | Reply) -> None:
-        long_vectors: list[memoryview] = []
-
-        def stays_in_pickle(buffer: pickle.PickleBuffer) -> bool:
-            if buffer.raw().nbytes < _LONG_VECTOR_BYTES:
-                return True
-            long_vectors.append(buffer.raw())
-            return False
-
-        pickled = pickle.dumps(message, protocol=5, buffer_callback=stays_in_pickle)
-        sizes = [vector.nbytes for vector in long_vectors]
-        for place, vector in zip(self._places(sizes), long_vectors, strict=True):
-            place[:] = vector
-        pickle.dump((pickled, sizes), self._outgoing)
-        self._outgoing.flush()
-
-    def receive(self, *, copy: bool) -> Any:
-        """Without `copy`, the message's long vectors last only until the next is sent."""
-        pickled, sizes = pickle.load(self._incoming)
-        places = self._places(sizes)
-        return pickle.loads(pickled, buffers=map(bytearray, places) if copy else places)
-
-    def close(self) -> None:
-        self._shared = memoryview(b"")
-
-    def _places(self, sizes: list[int]) -> list[memoryview]:
-        """Stretches of the shared file, which grows to hold them."""
-        needed = sum(sizes)
-        if needed > len(self._shared):
-            with self._shared_file.open("a+b") as file:
-                # Written out, so that a full disk is an error now and not a crash later.
-                file.write(bytes(max(needed - os.fstat(file.fileno()).st_size, 0)))
-                file.flush()
-                self._shared = memoryview(mmap.mmap(file.fileno(), 0))
-        return [self._shared[start:end] for start, end in pairwise(accumulate(sizes, initial=0))]
+    def receive(self) -> Any:
+        try:
+            return pickle.load(self.incoming)
+        except pickle.UnpicklingError:
+            raise EOFError("the other process ended in the middle of a message") from None

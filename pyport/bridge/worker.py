@@ -1,68 +1,106 @@
-"""The process that embeds R: it answers each Request with a Reply.
+"""The process that embeds R. It either answers requests, or stays untouched and is forked.
 
 Apart from pyport, R can load its own C++ runtime, and can crash or be interrupted without harm.
 """
 
 import os
+import shutil
 import signal
+import socket
 import sys
-from collections.abc import Callable
+import threading
+import time
 from contextlib import suppress
 from pathlib import Path
+from queue import SimpleQueue
+from typing import NoReturn
 
-from pyport.bridge.wire import Channel, Reply, Request
+from pyport.bridge.embedded import EmbeddedR
+from pyport.bridge.wire import Channel, Preparation, Request, Start
 
-
-class EmbeddedR:
-    def __init__(self) -> None:
-        from rpy2 import rinterface
-        from rpy2.rinterface_lib import callbacks
-
-        callbacks.consolewrite_print = _writer(1)
-        callbacks.consolewrite_warnerror = _writer(2)
-        rinterface.embedded.set_initoptions(("pyport", "--quiet", "--no-save", "--no-restore"))
-        rinterface.initr(interactive=False)
-        self._rpy2 = rinterface
-        runtime = Path(__file__).with_name("runtime.R").read_text(encoding="utf-8")
-        self._evaluate = rinterface.evalr(runtime)
-
-    def answer(self, request: Request) -> Reply:
-        from pyport.bridge.sexp import build, take_apart
-
-        names = self._rpy2.StrSexpVector(list(request.variables))
-        values = self._rpy2.ListSexpVector([build(v) for v in request.variables.values()])
-        outcome = self._evaluate(request.code, names, values)
-        value, visible, error, warnings, files = outcome
-        return Reply(
-            value=take_apart(value),
-            visible=bool(visible[0]),
-            error=error[0] if len(error) else None,
-            warnings=list(warnings),
-            files=list(files),
-        )
+_SECONDS_TO_QUIT = 5
+_LONGEST_PATH = 4096
 
 
-def _writer(descriptor: int) -> Callable[[str], object]:
-    return lambda text: os.write(descriptor, text.encode(errors="replace"))
+def main(scratch: Path) -> None:
+    # The pipes move aside, so that R can neither read requests nor print among the replies.
+    channel = _connect(scratch, os.dup(0), os.dup(1))
+    preparation: Preparation = channel.receive()
+    r = EmbeddedR(preparation)
+    if preparation.fork_socket is not None and _is_safe_to_fork():
+        channel.send(True)
+        scratch, requests, replies = _fork_on_demand(preparation.fork_socket, scratch)
+        channel.incoming.close()
+        channel.outgoing.close()
+        channel = _connect(scratch, requests, replies)
+    else:
+        channel.send(False)
+    _serve(r, channel, scratch)
 
 
-def serve(channel: Channel) -> None:
-    r = EmbeddedR()
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    with suppress(EOFError):
+def _connect(scratch: Path, requests: int, replies: int) -> Channel:
+    if sys.platform != "win32":
+        os.setsid()  # What R starts is then in this process's group, and ends with it.
+    for descriptor, path in enumerate([os.devnull, scratch / "output", scratch / "messages"]):
+        opened = os.open(path, os.O_RDWR | os.O_APPEND)
+        os.dup2(opened, descriptor)
+        os.close(opened)
+    os.set_inheritable(requests, False)
+    os.set_inheritable(replies, False)
+    return Channel(os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+
+
+def _is_safe_to_fork() -> bool:
+    """A fork keeps one thread, so a package that runs others, as Java does, would hang in it."""
+    trial = os.fork()  # OpenBLAS puts its threads away at the first fork.
+    if trial == 0:
+        os._exit(0)
+    os.waitpid(trial, 0)
+    return len(list(Path("/proc/self/task").glob("*"))) == 1
+
+
+def _fork_on_demand(descriptor: int, scratch: Path) -> tuple[Path, int, int]:
+    """Returns only in a child, with its scratch folder and its two pipes."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then clears up after each child.
+    with socket.socket(fileno=descriptor) as demands:
         while True:
-            channel.send(r.answer(channel.receive(copy=False)))
+            folder, pipes, _, _ = socket.recv_fds(demands, _LONGEST_PATH, maxfds=2)
+            if not folder:
+                _end(scratch)
+            requests, replies = pipes
+            if os.fork() == 0:
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                return Path(os.fsdecode(folder)), requests, replies
+            os.close(requests)
+            os.close(replies)
+
+
+def _serve(r: EmbeddedR, channel: Channel, scratch: Path) -> NoReturn:
+    messages: SimpleQueue[Start | Request | None] = SimpleQueue()
+
+    def listen() -> None:
+        """However the caller dies, its pipe closes. This thread sees that even while R is busy."""
+        with suppress(EOFError):
+            while message := channel.receive():
+                messages.put(message)
+            messages.put(None)
+            time.sleep(_SECONDS_TO_QUIT)
+        _end(scratch)
+
+    threading.Thread(target=listen, daemon=True).start()
+    while message := messages.get():
+        channel.send(r.start(message) if isinstance(message, Start) else r.answer(message))
+    r.quit()
+    _end(scratch)
+
+
+def _end(scratch: Path) -> NoReturn:
+    shutil.rmtree(scratch, ignore_errors=True)
+    if sys.platform != "win32":
+        os.killpg(os.getpid(), signal.SIGKILL)
+    os._exit(0)
 
 
 if __name__ == "__main__":
-    # The pipes move aside, so that R can neither read requests nor print among the replies.
-    requests = os.fdopen(os.dup(0), "rb")
-    replies = os.fdopen(os.dup(1), "wb")
-    scratch = Path(sys.argv[1])
-    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
-    os.dup2(os.open(scratch / "output", os.O_WRONLY | os.O_APPEND), 1)
-    sys.tracebacklimit = 0  # If R cannot start, the parent shows what was printed.
-    if sys.platform == "win32":  # Python does not look for a DLL's own DLLs on the PATH.
-        for folder in filter(os.path.isdir, os.environ["PATH"].split(os.pathsep)):
-            os.add_dll_directory(Path(folder).resolve())
-    serve(Channel(requests, replies, scratch / "vectors"))
+    sys.tracebacklimit = 0  # If R cannot start, the caller shows what was printed.
+    main(Path(sys.argv[1]))

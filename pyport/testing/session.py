@@ -13,11 +13,10 @@ import numpy as np
 from pyport.bridge.containers import NamedArray, RList
 from pyport.bridge.from_r import from_r, numbers
 from pyport.bridge.launch import find_r
-from pyport.bridge.process import RProcess
 from pyport.bridge.rvalue import RValue
-from pyport.bridge.to_r import to_r
+from pyport.bridge.server import RServer, run
 from pyport.bridge.wire import Reply, Request
-from pyport.errors import ConversionError, InputError, RError, RWarning
+from pyport.errors import ConversionError, InputError, RWarning
 from pyport.rbase import RandomStream
 from pyport.text import printable
 
@@ -56,8 +55,8 @@ class RSession:
         self, r_home: str | os.PathLike[str] | None = None, packages: Iterable[str] = ()
     ) -> None:
         self._folder = Path.cwd()
-        self.process = RProcess(find_r(r_home, packages))
-        self.process.reset(self._folder)
+        self.server = RServer(find_r(r_home, packages))
+        self.process = self.server.fresh(self._folder)
 
     def __call__(self, code: str, /, **variables: Any) -> Any:
         """Run R code as R's console would.
@@ -185,6 +184,7 @@ class RSession:
     def close(self) -> None:
         """End R."""
         self.process.close()
+        self.server.close()
 
     def __enter__(self) -> Self:
         return self
@@ -194,20 +194,21 @@ class RSession:
 
     def _run(self, code: str, variables: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
-        if not isinstance(code, str) or "\0" in code:
-            raise InputError(f"code must be text with no NUL in it, not {code!r}")
-        converted = {
-            name: value if isinstance(value, RValue) else to_r(value, name)
-            for name, value in variables.items()
-        }
-        reply = self._ask(Request(code, converted), variables)
-        sys.stdout.write(printable(reply.output))
-        sys.stderr.write(printable(reply.messages))
-        for text in reply.warnings:
-            self._warn(printable(text))
-        if reply.error is not None:
-            raise RError(f"R stopped: {printable(reply.error)}")
-        return reply
+        remarks: list[str] = []
+
+        def ask(request: Request) -> Reply:
+            __tracebackhide__ = True
+            reply = self._ask(request, variables)
+            sys.stdout.write(printable(reply.output))
+            sys.stderr.write(printable(reply.messages))
+            remarks.extend(reply.warnings)
+            return reply
+
+        try:
+            return run(code, variables, ask)
+        finally:
+            for text in remarks:
+                self._warn(printable(text))
 
     def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
         """`variables` are the request's, before they were converted."""

@@ -1,0 +1,93 @@
+"""R inside this process, through rpy2. Nothing may import rpy2 before EmbeddedR does."""
+
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from pyport.bridge.rvalue import RValue
+from pyport.bridge.wire import Preparation, Reply, Request, Start
+from pyport.errors import ConversionError
+
+
+class EmbeddedR:
+    def __init__(self, preparation: Preparation) -> None:
+        self._rpy2 = _start_rpy2()
+        runtime = Path(__file__).with_name("runtime.R").read_text(encoding="utf-8")
+        self._tools = self._rpy2.evalr(runtime)
+        self._tools["prepare"](preparation.pinned, self._rpy2.StrSexpVector(preparation.packages))
+        self._pinned = preparation.pinned
+
+    def start(self, start: Start) -> Reply | ConversionError:
+        for name, value in start.environment.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+        variables = {".folder": RValue("character", [str(start.folder)])}
+        return self.answer(Request(f".pyport$start(.folder, {self._pinned:d})", variables))
+
+    def answer(self, request: Request) -> Reply | ConversionError:
+        from pyport.bridge.sexp import build, take_apart
+
+        try:
+            values = self._rpy2.ListSexpVector([build(v) for v in request.variables.values()])
+        except Exception as error:  # Whatever went wrong, R itself is sound.
+            return ConversionError(f"R cannot take a variable: {error}")
+        names = self._rpy2.StrSexpVector(list(request.variables))
+        try:
+            outcome = self._tools["evaluate"](request.code, names, values)
+        except self._rpy2.embedded.RRuntimeError:
+            return Reply(error="the code jumped to R's top level, and has no value")
+        value, visible, errors, warnings, files = outcome
+        reply = Reply(
+            visible=bool(visible[0]),
+            error=errors[0] if len(errors) else None,
+            warnings=list(warnings),
+            files=list(files),
+        )
+        try:
+            reply.value = take_apart(value)
+        except Exception as error:
+            return ConversionError(f"R's value cannot cross: {error}")
+        return reply
+
+    def quit(self) -> None:
+        self._tools["finish"]()
+
+
+def _start_rpy2() -> Any:
+    from rpy2 import situation
+
+    if sys.platform == "win32":  # Python does not look for a DLL's own DLLs on the PATH.
+        for folder in filter(os.path.isdir, os.environ["PATH"].split(os.pathsep)):
+            os.add_dll_directory(Path(folder).resolve())
+    situation.get_r_flags = _no_build_tools
+    # rpy2 would run a further R to learn this, and never uses it.
+    situation.r_ld_library_path_from_subprocess = lambda home: ""
+
+    from rpy2 import rinterface
+    from rpy2.rinterface_lib import callbacks
+
+    callbacks._CCHAR_ENCODING = "latin-1"  # It maps bytes one to one, so any output gets through.
+    callbacks.consolewrite_print = _writer(1)
+    callbacks.consolewrite_warnerror = _writer(2)
+    rinterface.embedded.set_initoptions(("pyport", "--quiet", "--no-save", "--no-restore"))
+    rinterface.initr(interactive=False)
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    return rinterface
+
+
+def _no_build_tools(home: str, flags: str) -> NoReturn:
+    """On Windows, rpy2 seeks R.dll with `R CMD config`, whose output is empty without make.
+
+    Empty output stops rpy2, whereas after a failure it looks in R's own folder, which is right.
+    """
+    raise subprocess.CalledProcessError(1, f"R CMD config {flags}")
+
+
+def _writer(descriptor: int) -> Callable[[str], object]:
+    return lambda text: os.write(descriptor, text.encode("latin-1"))
