@@ -18,7 +18,8 @@ class EmbeddedR:
         self._rpy2 = _start_rpy2()
         runtime = Path(__file__).with_name("runtime.R").read_text(encoding="utf-8")
         self._tools = self._rpy2.evalr(runtime)
-        self._tools["prepare"](preparation.pinned, self._rpy2.StrSexpVector(preparation.packages))
+        packages = self._rpy2.StrSexpVector(preparation.packages)
+        self._tools["prepare"](preparation.pinned, packages, preparation.setup)
         self._pinned = preparation.pinned
 
     def start(self, start: Start) -> Reply | ConversionError:

@@ -4,7 +4,7 @@ import os
 import shutil
 import sys
 import tempfile
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,9 +22,9 @@ class Installation:
     pinned: bool
     packages: tuple[str, ...] = ()  # The further ones that were asked for, in lower case.
 
-    def environment(self, scratch: Path) -> dict[str, str]:
+    def environment(self, scratch: Path, given: Mapping[str, str] = os.environ) -> dict[str, str]:
         """The environment variables that R starts with. `scratch` is a folder of its own."""
-        variables = dict(os.environ)
+        variables = dict(given)
         no_settings = scratch / "empty"
         no_settings.touch()
         if self.pinned:

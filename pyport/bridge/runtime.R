@@ -6,7 +6,8 @@ local({
 
   condition_text <- function(condition) {
     call <- conditionCall(condition)
-    from_top_level <- is.null(call) || identical(call[[1]], quote(eval))
+    from_top_level <- !is.call(call) || identical(call[[1]], quote(eval)) ||
+      identical(call[[1]], withVisible)
     if (from_top_level) {
       return(conditionMessage(condition))
     }
@@ -38,10 +39,15 @@ local({
         list2env(hidden[names(hidden) == name], home)
       }
     })
-    expressions <- parse(text = code, keep.source = FALSE, encoding = "UTF-8")
-    result <- withVisible(eval(expressions, home))
-    if (length(expressions) && is_assignment(expressions[[length(expressions)]])) {
-      result["value"] <- list(NULL)
+    at_top_level(code)
+  }
+
+  # Unlike eval, do.call adds no frame for sys.nframe() to count or for return() to leave.
+  at_top_level <- function(code) {
+    result <- list(value = NULL, visible = TRUE)
+    for (statement in parse(text = code, keep.source = FALSE, encoding = "UTF-8")) {
+      result <- do.call(withVisible, list(statement), envir = globalenv())
+      if (is_assignment(statement)) result["value"] <- list(NULL)
     }
     result
   }
@@ -162,12 +168,13 @@ local({
   }
 
   # What is done once, before any fork. `packages` are in lower case.
-  prepare <- function(pinned, packages) {
+  prepare <- function(pinned, packages, setup) {
     if (pinned) disarm_package_managers()
     installed <- list.files(.libPaths())
     for (package in installed[tolower(installed) %in% packages]) {
       requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
     }
+    run(setup, list())
     unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
   }
 

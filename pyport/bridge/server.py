@@ -52,28 +52,30 @@ def run(code: str, variables: Mapping[str, Any], ask: Callable[[Request], Reply]
 
 
 class RServer:
-    """Keeps one R ready, with the installation's packages loaded, in which no code is ever run.
+    """Keeps one R ready, with the installation's packages loaded, which no caller ever touches.
 
     Each fresh R is a fork of that one. Where forking is not safe, it is handed out itself, and the
     next is launched at once.
     """
 
-    def __init__(self, installation: Installation) -> None:
+    def __init__(self, installation: Installation, setup: str = "") -> None:
+        """`setup` is R code that each fresh R will have run."""
         self.installation = installation
-        self._ready = _ReadyR(installation)
+        self._setup = setup
+        self._ready = self._launch()
 
-    def fresh(self, folder: Path) -> "RProcess":
-        """A new R in `folder`, with the present environment variables, after `set.seed(0)`."""
+    def fresh(self, folder: Path, variables: Mapping[str, str] = os.environ) -> "RProcess":
+        """A new R in `folder`, with these environment variables, after `set.seed(0)`."""
         if not self._ready.process.running:
             self._ready.close()
-            self._ready = _ReadyR(self.installation)
+            self._ready = self._launch()
         ready = self._ready
         if ready.forks:
             process = ready.fork()
         else:
             process = ready.process
-            self._ready = _ReadyR(self.installation)
-        then, now = ready.environment, self.installation.environment(process.scratch)
+            self._ready = self._launch()
+        then, now = ready.environment, self.installation.environment(process.scratch, variables)
         changes = {name: now.get(name) for name in then | now if now.get(name) != then.get(name)}
         reply = process.ask(Start(folder, changes))
         if reply.error is not None:
@@ -89,6 +91,9 @@ class RServer:
     def close(self) -> None:
         """The Rs that it has handed out live on, until each is closed."""
         self._ready.close()
+
+    def _launch(self) -> "_ReadyR":
+        return _ReadyR(self.installation, self._setup)
 
 
 class RProcess:
@@ -172,8 +177,9 @@ class RProcess:
 class _ReadyR:
     """A worker that prepares itself in the background."""
 
-    def __init__(self, installation: Installation) -> None:
+    def __init__(self, installation: Installation, setup: str) -> None:
         self._installation = installation
+        self._setup = setup
         self._demands: socket.socket | None = None
         if _CAN_FORK:
             self._demands, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
@@ -225,8 +231,8 @@ class _ReadyR:
                 )
 
         self.process = RProcess(launch)
-        installation = self._installation
-        self.process.send(Preparation(installation.pinned, installation.packages, fork_socket))
+        pinned, packages = self._installation.pinned, self._installation.packages
+        self.process.send(Preparation(pinned, packages, self._setup, fork_socket))
 
 
 def _follow(path: Path) -> IO[str]:

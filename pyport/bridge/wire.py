@@ -14,6 +14,7 @@ class Preparation:
 
     pinned: bool
     packages: tuple[str, ...]  # To load.
+    setup: str  # R code to run after that.
     fork_socket: int | None  # The descriptor on which forks are asked for, where they are safe.
 
 
