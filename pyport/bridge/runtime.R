@@ -174,7 +174,7 @@ local({
     for (package in installed[tolower(installed) %in% packages]) {
       requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
     }
-    run(setup, list())
+    at_top_level(setup)
     unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
   }
 
