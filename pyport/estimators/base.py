@@ -10,18 +10,18 @@ from sklearn.utils import Tags, check_random_state
 
 from pyport.checks import Floats, Ints
 from pyport.errors import InputError, SeparationWarning
-from pyport.estimators.labels import Labels, LabelsLike, checked_classes
+from pyport.estimators.targets import Labels, LabelsLike, checked_classes
 from pyport.estimators.validation import (
     MatrixLike,
     as_input_errors,
     new_features,
     training_features,
 )
-from pyport.learners.blocks import Matrix
 from pyport.learners.design import Design, Scaling
+from pyport.learners.design.blocks import Matrix
+from pyport.learners.design.scaling import learn_scaling, scaled_design
+from pyport.learners.logistic.separation import NO_MAXIMUM, separates
 from pyport.learners.rules import Linear, Rule
-from pyport.learners.scaling import learn_scaling, scaled_design
-from pyport.learners.separation import NO_MAXIMUM, separates
 from pyport.rbase import RandomStream
 from pyport.text import listing
 

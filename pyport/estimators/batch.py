@@ -7,11 +7,11 @@ import numpy as np
 from pyport.checks import real_number, whole_number
 from pyport.errors import InputError
 from pyport.estimators.base import LogisticClassifier, Seed
-from pyport.estimators.labels import LabelsLike, checked_classes
+from pyport.estimators.targets import LabelsLike, checked_classes
 from pyport.estimators.validation import MatrixLike, new_features
-from pyport.learners.batch import ITERATIONS, Rows, fit_batch
 from pyport.learners.design import Scaling
-from pyport.learners.scaling import scaled_design
+from pyport.learners.design.scaling import scaled_design
+from pyport.learners.logistic.batch import ITERATIONS, Rows, fit_batch
 from pyport.limits import CELLS
 from pyport.text import listing
 

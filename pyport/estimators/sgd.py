@@ -6,7 +6,7 @@ import numpy as np
 
 from pyport.checks import real_number, whole_number
 from pyport.estimators.base import LogisticClassifier, Seed
-from pyport.estimators.labels import LabelsLike
+from pyport.estimators.targets import LabelsLike
 from pyport.estimators.validation import MatrixLike
 from pyport.learners.sgd import SGDSettings, fit_sgd
 

@@ -11,7 +11,7 @@ from sklearn.base import BaseEstimator
 from sklearn.utils.validation import validate_data
 
 from pyport.errors import InputError
-from pyport.learners.blocks import Matrix, SplitMatrix
+from pyport.learners.design.blocks import Matrix, SplitMatrix
 from pyport.threads import BLOCK_CELLS
 
 MatrixLike: TypeAlias = ArrayLike | pd.DataFrame

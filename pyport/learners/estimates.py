@@ -5,9 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyport.checks import Floats, Ints
-from pyport.learners import logistic
 from pyport.learners.design import Design
-from pyport.learners.likelihood import likelihood_of
+from pyport.learners.logistic import maximum as logistic
+from pyport.learners.logistic.likelihood import likelihood_of
 from pyport.learners.models import Fit, TrainingSet
 from pyport.learners.rules import Linear
 

@@ -10,14 +10,15 @@ from numpy.typing import ArrayLike
 from pyport import defaults, limits
 from pyport.checks import Floats, Ints, one_of
 from pyport.errors import InputError
-from pyport.learners import gaussian, separation
-from pyport.learners.batch import OnProgress, Rows, fit_batch, stable_rate
 from pyport.learners.design import Design, Layout, Scaling
-from pyport.learners.logistic import PENALTY_IN_WORDS, fit_logistic
-from pyport.learners.naive_bayes import fit_naive_bayes
+from pyport.learners.design.scaling import learn_table_scaling
+from pyport.learners.gaussian.discriminant import check_size, fit_gaussian
+from pyport.learners.gaussian.naive_bayes import fit_naive_bayes
+from pyport.learners.logistic import separation
+from pyport.learners.logistic.batch import OnProgress, Rows, fit_batch, stable_rate
+from pyport.learners.logistic.maximum import PENALTY_IN_WORDS, fit_logistic
 from pyport.learners.predictor import Predictor
 from pyport.learners.rules import Linear, OneVsRest, Rule
-from pyport.learners.scaling import learn_table_scaling
 from pyport.learners.sgd import NOTEBOOK_SETTINGS, SGDSettings, fit_sgd
 from pyport.rbase import RandomStream
 from pyport.text import listing
@@ -73,7 +74,7 @@ def check_model(name: object, *, rows: int, category_counts: ArrayLike, classes:
         if name in (*_COVARIANCES, "logistic", "batch"):
             _check_matrices(rows, features)
         if name in _COVARIANCES:  # The fit checks again, with the true sizes of the classes.
-            gaussian.check_size(_COVARIANCES[name], np.full(classes, rows // classes), features)
+            check_size(_COVARIANCES[name], np.full(classes, rows // classes), features)
         if name == "logistic":
             what = "cells arise from rows times classes"
             limits.enforce(rows * classes, limits.CELLS, what, "choose lda")
@@ -104,7 +105,7 @@ def fit_model(
     """
     design, codes = training.design, training.codes
     if name in _COVARIANCES:
-        return Fit(training.scaling, gaussian.fit_gaussian(design, codes, _COVARIANCES[name]).rule)
+        return Fit(training.scaling, fit_gaussian(design, codes, _COVARIANCES[name]).rule)
     if name == "naive-bayes":
         return Fit(training.scaling, fit_naive_bayes(design, codes))
     if name == "majority":

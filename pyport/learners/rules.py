@@ -11,8 +11,8 @@ from typing import NamedTuple, TypeVar
 import numpy as np
 
 from pyport.checks import Floats, Ints
-from pyport.learners.blocks import Matrix, block, blocks_of, check_finite
 from pyport.learners.design import Design, Scaling
+from pyport.learners.design.blocks import Matrix, block, blocks_of, check_finite
 from pyport.threads import BLOCK_CELLS, even_blocks, for_each, row_blocks
 
 Block = Floats | Design

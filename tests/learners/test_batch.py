@@ -1,6 +1,6 @@
 import numpy as np
 
-from pyport.learners.batch import cross_entropy
+from pyport.learners.logistic.batch import cross_entropy
 from pyport.parity.tolerance import SAME_FORMULA
 from tests.support import assert_close
 

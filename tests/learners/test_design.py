@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from pyport.errors import InputError
-from pyport.learners.products import gram, weighted_sums
+from pyport.learners.design.sums import gram, weighted_sums
 from pyport.parity.tolerance import SAME_FORMULA
 from tests.learners.samples import mixed, training_set
 from tests.support import assert_close

@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
 from pyport.learners.estimates import logistic_estimates
-from pyport.learners.likelihood import Likelihood
+from pyport.learners.logistic.likelihood import Likelihood
 from pyport.learners.models import fit_model
 from pyport.parity.tolerance import SAME_FORMULA, SAME_OPTIMUM
 from tests.learners.samples import as_frame, mixed, of_matrix, training_set

@@ -47,7 +47,7 @@ def test_sgd_finds_a_rare_outcome_that_999_updates_miss():
 
 @pytest.mark.parametrize("name", ["lda", "qda", "sgd", "notebook-sgd", "batch"])
 def test_many_categories_give_what_their_written_out_features_would(name, monkeypatch):
-    monkeypatch.setattr("pyport.learners.batch._WORTH_LOOK_UPS", 0)
+    monkeypatch.setattr("pyport.learners.logistic.batch._WORTH_LOOK_UPS", 0)
     training = training_set(*mixed(300, 2, [3, 40], missing=0.05))
     design, codes = training.design, training.codes
     assert design.is_sparse

@@ -5,9 +5,9 @@ import numpy as np
 from pyport.checks import Floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
-from pyport.learners.blocks import Matrix, block, blocks_of, check_finite
-from pyport.learners.design import Design, Layout, Scaling
-from pyport.learners.moments import (
+from pyport.learners.design.blocks import Matrix, block, blocks_of, check_finite
+from pyport.learners.design.matrix import Design, Layout, Scaling
+from pyport.learners.design.scatter import (
     TOO_SMALL,
     class_moments,
     underflowing_columns,

@@ -10,7 +10,7 @@ import numpy as np
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.learners.design import Design
-from pyport.learners.products import counts_by_class
+from pyport.learners.design.sums import counts_by_class
 from pyport.learners.rules import Linear
 from pyport.threads import row_blocks
 

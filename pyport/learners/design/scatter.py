@@ -7,9 +7,9 @@ import numpy as np
 
 from pyport.checks import Floats, Ints
 from pyport.compiled import kernel
-from pyport.learners.blocks import Matrix, block, blocks_of, check_finite
-from pyport.learners.design import Design
-from pyport.learners.products import gram
+from pyport.learners.design.blocks import Matrix, block, blocks_of, check_finite
+from pyport.learners.design.matrix import Design
+from pyport.learners.design.sums import gram
 from pyport.threads import mapper
 
 TOO_SMALL = "X holds values too small to square: change their unit"

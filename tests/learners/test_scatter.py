@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from threadpoolctl import threadpool_limits
 
-from pyport.learners.moments import class_moments
+from pyport.learners.design.scatter import class_moments
 from pyport.parity.tolerance import SAME_FORMULA
 from tests.support import assert_close, blobs
 

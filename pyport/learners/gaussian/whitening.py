@@ -13,7 +13,7 @@ import numpy as np
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.errors import InputError
-from pyport.learners.moments import unit_factors
+from pyport.learners.design.scatter import unit_factors
 
 # These two are variances, with every column scaled to a total variance of 1.
 NO_VARIANCE = 1e-10  # Less than this is rounding error.

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from pyport.checks import Bools, Floats
-from pyport.learners.likelihood import Evaluation
-from pyport.learners.newton_steps import Objective, StepSolver
-from pyport.learners.separation import weakest_split
+from pyport.learners.logistic.likelihood import Evaluation
+from pyport.learners.logistic.newton_steps import Objective, StepSolver
+from pyport.learners.logistic.separation import weakest_split
 
 _MOST_STEPS = 100  # A maximum takes 5 to 15, and up to 50 if there are extreme outliers.
 

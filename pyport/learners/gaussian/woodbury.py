@@ -10,8 +10,8 @@ import numpy as np
 
 from pyport import limits
 from pyport.checks import Floats, Ints
-from pyport.learners.moments import scatter
-from pyport.learners.whitening import (
+from pyport.learners.design.scatter import scatter
+from pyport.learners.gaussian.whitening import (
     NO_VARIANCE,
     VaryingColumns,
     Whitening,

@@ -9,10 +9,10 @@ import numpy as np
 
 from pyport.checks import Bools, Floats
 from pyport.compiled import kernel
-from pyport.learners.blocks import check_finite
 from pyport.learners.design import FEW_FEATURES, Design
-from pyport.learners.likelihood import likelihood_of
-from pyport.learners.products import gram
+from pyport.learners.design.blocks import check_finite
+from pyport.learners.design.sums import gram
+from pyport.learners.logistic.likelihood import likelihood_of
 from pyport.notebook.regression import check_weights
 from pyport.rbase import RandomStream
 from pyport.threads import mapper, row_blocks

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from pyport.checks import Floats, Ints
-from pyport.learners.likelihood import Evaluation, Likelihood
+from pyport.learners.logistic.likelihood import Evaluation, Likelihood
 
 _MOST_PRODUCTS = 250  # In one run of conjugate gradients.
 _FEWEST_PRODUCTS = 3  # That a run is expected to take.

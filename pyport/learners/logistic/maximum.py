@@ -10,12 +10,12 @@ import numpy as np
 
 from pyport.checks import Floats, Ints
 from pyport.learners.design import Design
-from pyport.learners.likelihood import likelihood_of
-from pyport.learners.newton import maximise
-from pyport.learners.newton_steps import Objective
+from pyport.learners.gaussian.whitening import NO_VARIANCE
+from pyport.learners.logistic.likelihood import likelihood_of
+from pyport.learners.logistic.newton import maximise
+from pyport.learners.logistic.newton_steps import Objective
+from pyport.learners.logistic.separation import columns_lacking_a_class
 from pyport.learners.rules import Linear
-from pyport.learners.separation import columns_lacking_a_class
-from pyport.learners.whitening import NO_VARIANCE
 
 PENALTY = 1.0  # On standardised numbers and 0/1 categories, this is scikit-learn's default, C=1.
 PENALTY_IN_WORDS = (

@@ -8,13 +8,13 @@ import numpy as np
 from pyport import limits
 from pyport.checks import Floats, Ints
 from pyport.errors import InputError
-from pyport.learners import whitening
-from pyport.learners.blocks import Matrix, block, check_finite
 from pyport.learners.design import FEW_FEATURES
-from pyport.learners.moments import class_moments, deviations, scatter, underflowing_columns
+from pyport.learners.design.blocks import Matrix, block, check_finite
+from pyport.learners.design.scatter import class_moments, deviations, scatter, underflowing_columns
+from pyport.learners.gaussian import whitening
+from pyport.learners.gaussian.whitening import Whitening
+from pyport.learners.gaussian.woodbury import ThinCovariance, whiten_rows
 from pyport.learners.rules import Linear, LowRank, Quadratic, Rule
-from pyport.learners.whitening import Whitening
-from pyport.learners.wide import ThinCovariance, whiten_rows
 
 COVARIANCES = ("shared", "per_class", "diagonal")
 POOLINGS = ("notebook", "unbiased")

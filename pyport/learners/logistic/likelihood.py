@@ -14,7 +14,7 @@ import numpy as np
 from pyport.checks import Bools, Floats, Ints
 from pyport.compiled import kernel
 from pyport.learners.design import Design
-from pyport.learners.products import gram, weighted_sums
+from pyport.learners.design.sums import gram, weighted_sums
 from pyport.threads import BLOCK_CELLS, Map, mapper, row_blocks
 
 _LARGEST_PRODUCT = 1e200  # Factors are gathered up to here, so that they share one logarithm.

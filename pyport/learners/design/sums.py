@@ -7,7 +7,7 @@ import numpy as np
 
 from pyport.checks import Floats, Ints
 from pyport.compiled import kernel
-from pyport.learners.design import Design, Scaling
+from pyport.learners.design.matrix import Design, Scaling
 
 
 def weighted_sums(design: Design, weights: Floats) -> Floats:

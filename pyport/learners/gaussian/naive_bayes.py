@@ -3,10 +3,10 @@
 import numpy as np
 
 from pyport.checks import Floats, Ints
-from pyport.learners import whitening
 from pyport.learners.design import Design
-from pyport.learners.moments import Moments, class_moments
-from pyport.learners.products import counts_by_class
+from pyport.learners.design.scatter import Moments, class_moments
+from pyport.learners.design.sums import counts_by_class
+from pyport.learners.gaussian import whitening
 from pyport.learners.rules import NaiveBayes
 
 LAPLACE = 1  # Added to every count, so that no category is impossible in a class.

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from pyport.checks import Floats
 from pyport.errors import InputError
-from pyport.learners.design import TOO_LARGE, Design
+from pyport.learners.design.matrix import TOO_LARGE, Design
 from pyport.threads import BLOCK_CELLS, row_blocks
 
 Numbers = NDArray[np.number | np.bool_]

@@ -1,0 +1,280 @@
+"""Two-class logistic regression as R's `glm` reports it: no penalty, and Wald's tests.
+
+Under separation the likelihood has no maximum. Its limit fits the separated rows perfectly, and is
+the usual fit to the others. A term has a finite estimate if those other rows determine it (Geyer
+2009, "Likelihood inference in exponential families and directions of recession").
+"""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import ArrayLike
+from scipy.special import expit, log_expit, ndtr, ndtri, stdtr, stdtrit
+
+from pyport import limits
+from pyport.checks import Bools, Floats, Ints
+from pyport.learners.design import Design, Layout, Scaling
+from pyport.learners.design.sums import gram, weighted_sums
+from pyport.learners.logistic.terms import (
+    cholesky,
+    contrast_features,
+    independent_columns,
+    independent_terms,
+    with_intercept,
+)
+from pyport.threads import row_blocks
+
+_UPPER_TAIL = 0.975  # Of a 95% interval.
+_MOST_STEPS = 100  # A maximum takes 5 to 15, and an outlier 2 more for each power of ten.
+_STALLED = 1e-3  # So small a gain in log-likelihood counts as none.
+_INVOLVED = 1e-9  # A term's part in an exact combination is rounding error below this share.
+
+# These are log-odds of single rows. Under separation, each step moves some row by about 1.
+_STILL_MOVING = 0.5
+_NO_CHANGE = 1e-3
+_SETTLED = 1e-6  # After so small a step, the next would be rounding error.
+_CERTAIN = 20  # Such a row weighs so little that the steps may overlook it.
+
+
+class GlmFit(NamedTuple):
+    """For the log-odds of a true target, in the table's units, with the intercept first.
+
+    An aliased or an unbounded term has NaN for every number.
+    """
+
+    features: Ints  # The feature of each term after the intercept.
+    estimates: Floats
+    std_errors: Floats
+    p_values: Floats
+    low: Floats  # The ends of the 95% interval.
+    high: Floats
+    is_aliased: Bools  # It is a combination of earlier terms.
+    is_unbounded: Bools  # Separation leaves it without a finite estimate.
+    separated_rows: int
+
+
+def fit_glm(
+    values: Floats, category_counts: ArrayLike, targets: Bools, groups: Ints | None = None
+) -> GlmFit:
+    """Fit to complete rows, given as `TrainingSet` takes them. `groups` make the errors robust."""
+    layout = Layout(np.asarray(category_counts, np.int64))
+    limits.enforce(layout.features, limits.MATRIX_SIDE, "features need estimates", "drop columns")
+    design = _uncentred_design(values, layout)
+    occurs = np.bincount(design.slots.ravel(), minlength=layout.features) > 0
+    features = contrast_features(layout, occurs)
+    terms = with_intercept(features)
+    signs = np.where(targets, 1.0, -1.0)
+
+    basis = _Basis(design, terms)
+    unaliased = basis.terms
+    rows = np.arange(len(design))  # Those that are not known to be separated.
+    while isinstance(outcome := _maximise(basis, signs[rows]), _Separation):
+        rows = rows[~outcome.is_separated]
+        if not len(rows):
+            break
+        basis = _Basis(design[rows], unaliased)
+
+    estimates, std_errors = np.full((2, 1 + layout.features), np.nan)
+    group_count = None if groups is None else len(np.unique(groups))
+    if isinstance(outcome, _Maximum):
+        finite = basis.determined_terms(np.setdiff1d(unaliased, basis.terms))
+        if groups is None:
+            variances = (outcome.root[finite] ** 2).sum(axis=1)
+        else:
+            variances = _sandwich(outcome, finite, groups[rows])
+            variances *= _small_sample_factor(groups, len(unaliased))
+        units = np.concatenate([[1], design.scaling.factors])[finite]
+        estimates[finite] = outcome.weights[finite] * units
+        std_errors[finite] = np.sqrt(variances) * units
+
+    estimates, std_errors = estimates[terms], std_errors[terms]
+    with np.errstate(divide="ignore", invalid="ignore"):  # Groups can leave an error of 0.
+        statistics = np.abs(estimates) / std_errors
+    if group_count is None:
+        p_values, quantile = 2 * ndtr(-statistics), ndtri(_UPPER_TAIL)
+    else:
+        p_values = 2 * stdtr(group_count - 1, -statistics)
+        quantile = stdtrit(group_count - 1, _UPPER_TAIL)
+    is_aliased = ~np.isin(terms, unaliased)
+    return GlmFit(
+        features=features,
+        estimates=estimates,
+        std_errors=std_errors,
+        p_values=p_values,
+        low=estimates - quantile * std_errors,
+        high=estimates + quantile * std_errors,
+        is_aliased=is_aliased,
+        is_unbounded=np.isnan(estimates) & ~is_aliased,
+        separated_rows=len(design) - len(rows),
+    )
+
+
+def _uncentred_design(values: Floats, layout: Layout) -> Design:
+    """`glm`'s own columns. Numbers are brought near 1 by a power of two, which loses nothing."""
+    _, exponents = np.frexp(np.abs(layout.numbers_of(values)).max(axis=1))
+    factors = np.ones(layout.features)
+    factors[layout.number_features] = np.ldexp(1.0, -exponents)
+    return Scaling(np.zeros(layout.features), factors, layout).encode(values)
+
+
+class _Basis:
+    """The terms that are independent in some rows, with their numbers made orthogonal.
+
+    Sums of squares lose half the digits, which columns such as a year and its cube cannot spare.
+    So the sums are taken over `design`, whose numbers are combinations of those of `plain`.
+    """
+
+    def __init__(self, plain: Design, candidates: Ints) -> None:
+        self.plain = plain
+        self._places = with_intercept(plain.layout.number_features)
+        self._mix = np.eye(len(self._places))
+
+        root = np.linalg.qr(np.vstack([np.ones(len(plain)), plain.numbers.T]).T, mode="r")
+        is_lost = np.isin(self._places, candidates)
+        is_lost[independent_columns(root, np.flatnonzero(is_lost))] = False
+        self.terms = np.setdiff1d(candidates, self._places[is_lost])
+        self._orthogonalise(root)
+        if plain.layout.has_categories:
+            self.terms = independent_terms(gram(self.design), self.terms)
+            self._orthogonalise(root)
+
+    def reweigh(self, curvature: Floats) -> None:
+        """Keep the numbers orthogonal under the row weights that gave `design` this curvature."""
+        numbers = np.flatnonzero(np.isin(self._places, self.terms))
+        places = self._places[numbers]
+        self._divide(numbers, cholesky(curvature[np.ix_(places, places)]))
+
+    def to_plain(self, weights: Floats) -> Floats:
+        """From weights on `design`, along the first axis, to the same scores from `plain`."""
+        converted = weights.copy()
+        converted[self._places] = self._mix @ weights[self._places]
+        return converted
+
+    def inverse_root(self, products: Floats) -> Floats:
+        """L such that L L' inverts the terms' part of `products`, with 0 for other features."""
+        root = np.zeros((len(products), len(self.terms)))
+        root[self.terms] = np.linalg.inv(cholesky(products[np.ix_(self.terms, self.terms)]))
+        return root
+
+    def null_space(self, dropped: Ints) -> Floats:
+        """For each dropped term, a column of weights on `plain` that gives these rows no score."""
+        products = gram(self.design)
+        root = self.inverse_root(products)
+        vectors = -root @ (root.T @ products[:, dropped])
+        vectors[dropped, np.arange(len(dropped))] = 1
+        return self.to_plain(vectors)
+
+    def determined_terms(self, dropped: Ints) -> Ints:
+        """The terms that have no part in the combination that makes any dropped one."""
+        if not len(dropped):
+            return self.terms
+        products = gram(self.design)
+        lengths = np.sqrt(products.diagonal()[dropped])
+        spreads = np.linalg.norm(self.to_plain(self.inverse_root(products)), axis=1)
+        # Without the term, this much of the dropped one would be left unexplained.
+        parts = np.abs(self.null_space(dropped)[self.terms]) / spreads[self.terms, None]
+        return self.terms[(parts <= _INVOLVED * lengths).all(axis=1)]
+
+    def _orthogonalise(self, root: Floats) -> None:
+        self._mix = np.eye(len(self._places))
+        numbers = np.flatnonzero(np.isin(self._places, self.terms))
+        self._divide(numbers, np.linalg.qr(root[:, numbers], mode="r"))
+
+    def _divide(self, numbers: Ints, triangle: Floats) -> None:
+        """Multiply these numbers by a triangle's inverse, scaled so that the intercept stays 1."""
+        self._mix[:, numbers] = self._mix[:, numbers] @ np.linalg.inv(triangle / triangle[0, 0])
+        mixed = self._mix[1:, 1:].T @ self.plain.numbers.T
+        mixed += self._mix[0, 1:, None]
+        self.design = replace(self.plain, numbers=mixed.T)
+
+
+class _Maximum(NamedTuple):
+    basis: _Basis
+    weights: Floats  # On `basis.plain`.
+    root: Floats  # Their covariance is root @ root.T.
+    residuals: Floats
+
+
+class _Separation(NamedTuple):
+    is_separated: Bools  # For each row. Others may come to light once these are gone.
+
+
+def _maximise(basis: _Basis, signs: Floats) -> _Maximum | _Separation:
+    """Newton's method. A margin is the log-odds of a row's own class."""
+    weights = np.zeros(1 + basis.plain.shape[1])
+    margins = np.zeros(len(signs))
+    largest_change = np.inf
+    for _ in range(_MOST_STEPS):
+        if margins.min() > 0:
+            return _Separation(margins > 0)
+        residuals = signs * expit(-margins)
+        curvature = gram(basis.design, np.abs(residuals) * expit(margins))
+        root = basis.inverse_root(curvature)
+        if largest_change < _SETTLED:
+            break
+        gradient = weighted_sums(basis.design, residuals[None])[0]
+        step = root @ (root.T @ gradient)
+        changes = signs * _scores(basis.design, step)
+        largest_change = np.abs(changes).max()
+        if gradient @ step < _STALLED and largest_change > _STILL_MOVING:
+            is_separated = _separated_by(basis.to_plain(step), changes > _NO_CHANGE, basis, signs)
+            if is_separated.any():
+                return _Separation(is_separated)
+
+        least_likelihood = log_expit(margins).sum() - _STALLED
+        while log_expit(margins + changes).sum() < least_likelihood:
+            step /= 2
+            changes /= 2
+        weights += basis.to_plain(step)
+        margins += changes
+        basis.reweigh(curvature)
+
+    # If the steps never settled, any maximum is further out than floating point can follow.
+    is_separated = margins > _CERTAIN
+    if largest_change < _SETTLED:
+        is_separated = _separated_by(weights, is_separated, basis, signs)
+    if is_separated.any():
+        return _Separation(is_separated)
+    return _Maximum(basis, weights, basis.to_plain(root), residuals)
+
+
+def _separated_by(direction: Floats, is_gaining: Bools, basis: _Basis, signs: Floats) -> Bools:
+    """Those gaining rows that still gain once the direction is made to leave all others alone.
+
+    That is a proof of separation, so an outlier, which also keeps the steps long, is not taken.
+    """
+    while is_gaining.any() and not is_gaining.all():
+        others = _Basis(basis.plain[np.flatnonzero(~is_gaining)], basis.terms)
+        dropped = np.setdiff1d(basis.terms, others.terms)
+        exact = others.null_space(dropped) @ direction[dropped]
+        still_gains = signs * _scores(basis.plain, exact) > _NO_CHANGE
+        if still_gains[is_gaining].all():
+            break
+        is_gaining = is_gaining & still_gains
+    return is_gaining
+
+
+def _scores(design: Design, weights: Floats) -> Floats:
+    return weights[0] + design.times(weights[None, 1:])[0]
+
+
+def _sandwich(maximum: _Maximum, terms: Ints, groups: Ints) -> Floats:
+    """These terms' variances, from each group's influence on them (Liang and Zeger 1986)."""
+    design = maximum.basis.plain
+    _, codes = np.unique(groups, return_inverse=True)
+    covariances = maximum.root[terms] @ maximum.root.T
+    variances = []
+    for block in row_blocks(len(terms), len(design)):
+        influences = design.times(covariances[block, 1:]) + covariances[block, :1]
+        influences *= maximum.residuals
+        variances += [(np.bincount(codes, influence) ** 2).sum() for influence in influences]
+    return np.array(variances)
+
+
+def _small_sample_factor(groups: Ints, terms: int) -> float:
+    """The one that statsmodels and Stata use. A single group says nothing of the variance."""
+    rows, count = len(groups), len(np.unique(groups))
+    if count == 1:
+        return np.nan
+    return count / (count - 1) * (rows - 1) / max(rows - terms, 1)
