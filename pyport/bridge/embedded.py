@@ -12,12 +12,18 @@ from pyport.bridge.rvalue import RValue
 from pyport.bridge.wire import Preparation, Reply, Request, Start
 from pyport.errors import ConversionError
 
+# The tools are attached, so that rm(list = ls()) spares them. They see only base R, so that no
+# function of the user's can stand in for R's own.
+_NEW_TOOLS = 'attach(list(.pyport = new.env(parent = baseenv())), name = "pyport")$.pyport'
+
 
 class EmbeddedR:
     def __init__(self, preparation: Preparation) -> None:
         self._rpy2 = _start_rpy2()
-        runtime = Path(__file__).with_name("runtime.R").read_text(encoding="utf-8")
-        self._tools = self._rpy2.evalr(runtime)
+        self._tools = self._rpy2.evalr(_NEW_TOOLS)
+        for name in ("runtime.R", "tracing.R"):
+            code = Path(__file__).with_name(name).read_text(encoding="utf-8")
+            self._rpy2.evalr(code, envir=self._tools)
         packages = self._rpy2.StrSexpVector(preparation.packages)
         self._tools["prepare"](preparation.pinned, packages, preparation.setup)
         self._pinned = preparation.pinned

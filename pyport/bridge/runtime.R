@@ -1,203 +1,185 @@
-# What the worker loads into R. The tools are attached as `.pyport`, so that rm(list = ls()) spares
-# them, and are the value of this file.
+# What the worker loads into R, as `.pyport`.
 
-local({
-  files_read <- character()
+files_read <- character()
 
-  condition_text <- function(condition) {
-    call <- conditionCall(condition)
-    from_top_level <- !is.call(call) || identical(call[[1]], quote(eval)) ||
-      identical(call[[1]], withVisible)
-    if (from_top_level) {
-      return(conditionMessage(condition))
-    }
-    paste0("in ", deparse(call, nlines = 1), ": ", conditionMessage(condition))
+condition_text <- function(condition) {
+  call <- conditionCall(condition)
+  from_top_level <- !is.call(call) || identical(call[[1]], quote(eval)) ||
+    identical(call[[1]], withVisible)
+  if (from_top_level) {
+    return(conditionMessage(condition))
   }
+  paste0("in ", deparse(call, nlines = 1), ": ", conditionMessage(condition))
+}
 
-  # Bytes that are not UTF-8 are spelt out.
-  as_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+# Bytes that are not UTF-8 are spelt out.
+as_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
 
-  is_assignment <- function(expression) {
-    is.call(expression) && is.name(expression[[1]]) &&
-      as.character(expression[[1]]) %in% c("<-", "=", "<<-")
+is_assignment <- function(expression) {
+  is.call(expression) && is.name(expression[[1]]) &&
+    as.character(expression[[1]]) %in% c("<-", "=", "<<-")
+}
+
+# What `names` are bound to in `home`. An argument or a lent variable comes as its promise.
+bindings <- function(names, home) .Internal(getVarsFromFrame(names, home, FALSE))
+
+# Runs code as the console would. The variables are global until it ends or assigns to them.
+# Each is lent as a promise, which any assignment replaces, even one of the same value.
+run <- function(code, variables) {
+  home <- globalenv()
+  hidden <- mget(intersect(names(variables), names(home)), home)
+  for (name in names(variables)) {
+    eval(call("delayedAssign", name, call("quote", variables[[name]]), baseenv(), home))
   }
-
-  # What `names` are bound to in `home`. An argument or a lent variable comes as its promise.
-  bindings <- function(names, home) .Internal(getVarsFromFrame(names, home, FALSE))
-
-  # Runs code as the console would. The variables are global until it ends or assigns to them.
-  # Each is lent as a promise, which any assignment replaces, even one of the same value.
-  run <- function(code, variables) {
-    home <- globalenv()
-    hidden <- mget(intersect(names(variables), names(home)), home)
-    for (name in names(variables)) {
-      eval(call("delayedAssign", name, call("quote", variables[[name]]), baseenv(), home))
+  on.exit(for (name in intersect(names(variables), names(home))) {
+    if (typeof(bindings(name, home)[[1]]) == "promise") {
+      rm(list = name, envir = home)
+      list2env(hidden[names(hidden) == name], home)
     }
-    on.exit(for (name in intersect(names(variables), names(home))) {
-      if (typeof(bindings(name, home)[[1]]) == "promise") {
-        rm(list = name, envir = home)
-        list2env(hidden[names(hidden) == name], home)
+  })
+  at_top_level(code)
+}
+
+# Unlike eval, do.call adds no frame for sys.nframe() to count or for return() to leave.
+at_top_level <- function(code) {
+  result <- list(value = NULL, visible = TRUE)
+  for (statement in parse(text = code, keep.source = FALSE, encoding = "UTF-8")) {
+    result <- do.call(withVisible, list(statement), envir = globalenv())
+    if (is_assignment(statement)) result["value"] <- list(NULL)
+  }
+  result
+}
+
+evaluate <- function(code, names, values) {
+  files_read <<- character()
+  warnings <- character()
+  error <- character()
+  result <- tryCatch(
+    withCallingHandlers(run(code, stats::setNames(values, names)), warning = function(condition) {
+      if (getOption("warn") < 2) { # From 2 up, R makes it an error.
+        warnings <<- union(warnings, condition_text(condition))
+        tryInvokeRestart("muffleWarning")
       }
-    })
-    at_top_level(code)
-  }
-
-  # Unlike eval, do.call adds no frame for sys.nframe() to count or for return() to leave.
-  at_top_level <- function(code) {
-    result <- list(value = NULL, visible = TRUE)
-    for (statement in parse(text = code, keep.source = FALSE, encoding = "UTF-8")) {
-      result <- do.call(withVisible, list(statement), envir = globalenv())
-      if (is_assignment(statement)) result["value"] <- list(NULL)
+    }),
+    error = function(condition) {
+      error <<- condition_text(condition)
+      list(value = NULL, visible = FALSE)
     }
-    result
-  }
+  )
+  list(result$value, result$visible, as_utf8(error), as_utf8(warnings), as_utf8(files_read))
+}
 
-  evaluate <- function(code, names, values) {
-    files_read <<- character()
-    warnings <- character()
-    error <- character()
-    result <- tryCatch(
-      withCallingHandlers(run(code, stats::setNames(values, names)), warning = function(condition) {
-        if (getOption("warn") < 2) { # From 2 up, R makes it an error.
-          warnings <<- union(warnings, condition_text(condition))
-          tryInvokeRestart("muffleWarning")
-        }
-      }),
-      error = function(condition) {
-        error <<- condition_text(condition)
-        list(value = NULL, visible = FALSE)
-      }
-    )
-    list(result$value, result$visible, as_utf8(error), as_utf8(warnings), as_utf8(files_read))
+# source, read.csv, readRDS and their kin all open a file through one of these.
+note_file <- function(path, mode) {
+  is_path <- is.character(path) && length(path) == 1 && !is.na(path)
+  if (is_path && !grepl("^[wa]", mode) && utils::file_test("-f", path)) {
+    files_read <<- union(files_read, normalizePath(path, "/"))
   }
+}
+for (opener in c("file", "gzfile")) {
+  tracer <- as.call(list(note_file, quote(description), quote(open)))
+  suppressMessages(trace(opener, tracer, print = FALSE, where = baseenv()))
+}
 
-  # source, read.csv, readRDS and their kin all open a file through one of these.
-  note_file <- function(path, mode) {
-    is_path <- is.character(path) && length(path) == 1 && !is.na(path)
-    if (is_path && !grepl("^[wa]", mode) && utils::file_test("-f", path)) {
-      files_read <<- union(files_read, normalizePath(path, "/"))
+disarm_package_managers <- function() {
+  for (name in c("install.packages", "update.packages", "remove.packages")) {
+    skip <- eval(bquote(function(...) {
+      warning(.(name), " was skipped, since the pinned R is never changed", call. = FALSE)
+    }), baseenv())
+    for (home in list(asNamespace("utils"), as.environment("package:utils"))) {
+      unlockBinding(name, home)
+      assign(name, skip, home)
+      lockBinding(name, home)
     }
   }
-  for (opener in c("file", "gzfile")) {
-    tracer <- as.call(list(note_file, quote(description), quote(open)))
-    suppressMessages(trace(opener, tracer, print = FALSE, where = baseenv()))
-  }
+}
 
-  disarm_package_managers <- function() {
-    for (name in c("install.packages", "update.packages", "remove.packages")) {
-      skip <- eval(bquote(function(...) {
-        warning(.(name), " was skipped, since the pinned R is never changed", call. = FALSE)
-      }), baseenv())
-      for (home in list(asNamespace("utils"), as.environment("package:utils"))) {
-        unlockBinding(name, home)
-        assign(name, skip, home)
-        lockBinding(name, home)
-      }
-    }
-  }
-
-  # A function that behaves as `target()` does, and then shows `on_call` its arguments and value.
-  # The arguments are read last, so that R evaluates them when it would have anyway.
-  watched <- function(target, on_call, before_call = function() NULL) {
-    wrapper <- function(...) {
-      before <- before_call()
-      original <- target()
-      result <- withVisible(original(...))
-      random_seed <- globalenv()$.Random.seed
-      arguments <- bound_arguments(original, ...)
-      if (!is.null(random_seed)) assign(".Random.seed", random_seed, globalenv())
-      on_call(list(f = original, arguments = arguments, value = result$value, before = before))
-      if (result$visible) result$value else invisible(result$value)
-    }
-    structure(wrapper, watched = TRUE)
-  }
-
-  # The arguments by their formal names, defaults included. One that has no value is left out.
-  bound_arguments <- function(.f, ...) {
-    if (is.primitive(.f)) {
-      return(list(...))
-    }
-    body(.f) <- quote(base::environment())
-    frame <- .f(...)
-    arguments <- list()
-    for (name in names(formals(.f))) {
-      code <- if (name == "...") quote(list(...)) else call("list", as.name(name))
-      value <- tryCatch(suppressWarnings(eval(code, frame)), error = function(e) list())
-      if (name != "..." && length(value)) names(value) <- name
-      arguments <- c(arguments, value)
-    }
-    arguments
-  }
-
-  # The arguments and value of each call that `code` makes to the function `name`.
-  trace_calls <- function(name, code) {
-    home <- globalenv()
-    original <- get(name, home, mode = "function")
-    hidden <- mget(intersect(name, names(home)), home)
-    calls <- list()
-    entered <- 0
-    enter <- function() entered <<- entered + 1
-    keep <- function(call) calls[[call$before]] <<- call[c("arguments", "value")]
-    assign(name, watched(function() original, keep, enter), home)
-    on.exit({
-      rm(list = intersect(name, names(home)), envir = home)
-      list2env(hidden, home)
-    })
-    eval(parse(text = code, keep.source = FALSE, encoding = "UTF-8"), home)
-    Filter(Negate(is.null), calls) # A call that stopped with an error has no value.
-  }
-
-  seed <- function(seed, sample_kind = "rejection") {
+# Calls set.seed. Given a sampler, it also chooses that and R's default generators. Its value is
+# R's three kinds, if they were left alone and are not the default ones.
+seed <- function(seed, sample_kind = NULL) {
+  if (!is.null(sample_kind)) {
     sampler <- c(rejection = "Rejection", rounding = "Rounding")[[sample_kind]]
-    suppressWarnings(set.seed(seed, "Mersenne-Twister", "Inversion", sampler))
+    return(suppressWarnings(set.seed(seed, "Mersenne-Twister", "Inversion", sampler)))
   }
+  set.seed(seed)
+  if (!identical(RNGkind(), c("Mersenne-Twister", "Inversion", "Rejection"))) RNGkind()
+}
 
-  describe <- function() {
-    paths <- list.files(.libPaths(), full.names = TRUE)
-    paths <- file.path(paths[!duplicated(basename(paths))], "DESCRIPTION")
-    fields <- lapply(paths[file.exists(paths)], read.dcf, c("Package", "Version", "Priority"))
-    installed <- do.call(rbind, fields)
-    added <- installed[!installed[, "Priority"] %in% "base", , drop = FALSE]
-    list(
-      version = as.character(getRversion()),
-      platform = paste(R.version$arch, R.version$os),
-      blas = basename(extSoftVersion()[["BLAS"]]),
-      lapack = La_version(),
-      packages = as.list(stats::setNames(added[, "Version"], added[, "Package"]))
-    )
+describe <- function() {
+  paths <- list.files(.libPaths(), full.names = TRUE)
+  paths <- file.path(paths[!duplicated(basename(paths))], "DESCRIPTION")
+  fields <- lapply(paths[file.exists(paths)], read.dcf, c("Package", "Version", "Priority"))
+  installed <- do.call(rbind, fields)
+  added <- installed[!installed[, "Priority"] %in% "base", , drop = FALSE]
+  list(
+    version = as.character(getRversion()),
+    platform = paste(R.version$arch, R.version$os),
+    blas = basename(extSoftVersion()[["BLAS"]]),
+    lapack = La_version(),
+    packages = as.list(stats::setNames(added[, "Version"], added[, "Package"]))
+  )
+}
+
+# What is done once, before any fork. `packages` are in lower case.
+prepare <- function(pinned, packages, setup) {
+  if (pinned) disarm_package_managers()
+  installed <- list.files(.libPaths())
+  for (package in installed[tolower(installed) %in% packages]) {
+    requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
   }
+  at_top_level(setup)
+  unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
+}
 
-  # What is done once, before any fork. `packages` are in lower case.
-  prepare <- function(pinned, packages, setup) {
-    if (pinned) disarm_package_managers()
-    installed <- list.files(.libPaths())
-    for (package in installed[tolower(installed) %in% packages]) {
-      requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
-    }
-    at_top_level(setup)
-    unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
+start <- function(folder, pinned) {
+  tempdir(check = TRUE)
+  if (pinned) { # Other installers, such as remotes, then write to a scratch library.
+    scratch <- file.path(tempdir(), "library")
+    dir.create(scratch)
+    .libPaths(c(scratch, .Library), include.site = FALSE)
+    Sys.setenv(R_LIBS = scratch)
   }
+  setwd(folder)
+  set.seed(0)
+}
 
-  start <- function(folder, pinned) {
-    tempdir(check = TRUE)
-    if (pinned) { # Other installers, such as remotes, then write to a scratch library.
-      scratch <- file.path(tempdir(), "library")
-      dir.create(scratch)
-      .libPaths(c(scratch, .Library), include.site = FALSE)
-      Sys.setenv(R_LIBS = scratch)
-    }
-    setwd(folder)
-    set.seed(0)
+finish <- function() {
+  try(grDevices::graphics.off())
+  try(closeAllConnections())
+}
+
+# A figure that is not saved goes nowhere, not to Rplots.pdf.
+options(device = function(...) grDevices::pdf(NULL))
+
+# A function that behaves as `target()` does, and then shows `on_call` its arguments and value.
+# The arguments are read last, so that R evaluates them when it would have anyway.
+watched <- function(target, on_call, before_call = function() NULL) {
+  wrapper <- function(...) {
+    before <- before_call()
+    original <- target()
+    result <- withVisible(original(...))
+    random_seed <- globalenv()$.Random.seed
+    arguments <- bound_arguments(original, ...)
+    if (!is.null(random_seed)) assign(".Random.seed", random_seed, globalenv())
+    on_call(list(f = original, arguments = arguments, value = result$value, before = before))
+    if (result$visible) result$value else invisible(result$value)
   }
+  structure(wrapper, watched = TRUE)
+}
 
-  finish <- function() {
-    try(grDevices::graphics.off())
-    try(closeAllConnections())
+# The arguments by their formal names, defaults included. One that has no value is left out.
+bound_arguments <- function(.f, ...) {
+  if (is.primitive(.f)) {
+    return(list(...))
   }
-
-  # A figure that is not saved goes nowhere, not to Rplots.pdf.
-  options(device = function(...) grDevices::pdf(NULL))
-
-  attach(list(.pyport = environment()), name = "pyport")
-  environment()
-}, new.env(parent = baseenv())) # No function of the user's can stand in for R's own.
+  body(.f) <- quote(base::environment())
+  frame <- .f(...)
+  arguments <- list()
+  for (name in names(formals(.f))) {
+    code <- if (name == "...") quote(list(...)) else call("list", as.name(name))
+    value <- tryCatch(suppressWarnings(eval(code, frame)), error = function(e) list())
+    if (name != "..." && length(value)) names(value) <- name
+    arguments <- c(arguments, value)
+  }
+  arguments
+}
