@@ -3,7 +3,7 @@ import pytest
 
 from pyport.errors import InputError, RError, RWarning
 from pyport.rbase import RandomStream
-from pyport.testing import RSession, assert_same
+from pyport.testing import Call, RSession, assert_same
 
 
 def test_code_as_people_type_it(R):
@@ -21,6 +21,18 @@ def test_variables_last_for_one_call(R):
     assert R("y") == 3
 
 
+def test_an_assignment_stays_even_if_it_changes_nothing(R):
+    R("x <- 'older'; y <- 'older'")
+    R("x <- sort(x); (function() y[1] <<- 1)()", x=[1.0, 3.0], y=[1.0, 2.0])
+    assert R("c(x, y)").tolist() == [1, 3, 1, 2]
+
+
+def test_code_runs_at_rs_top_level(R):
+    assert R("sys.nframe()") == 0
+    with pytest.raises(RError, match="no function to return from"):
+        R("return(1); 2")
+
+
 def test_a_value_that_r_would_not_print_need_not_cross(R):
     assert R("invisible(sum)") is None
 
@@ -31,6 +43,9 @@ def test_a_value_that_r_would_not_print_need_not_cross(R):
         ("stop('on purpose')", "R stopped: on purpose$"),
         ("log('a')", r'in log\("a"\): non-numeric argument'),
         ("1 +* 2", r"unexpected '\*'"),
+        ("invokeRestart('abort')", "jumped to R's top level"),
+        ("f <- function() f(); f()", "infinite recursion|C stack"),
+        (r"stop('caf\xe9 noir')", "caf<e9> noir"),
         ("options(warn = 2); as.integer('a')", "converted from warning"),
     ],
 )
@@ -45,6 +60,13 @@ def test_output_and_warnings_reach_python(R, capsys):
         R("cat('said\\033\\n'); warning('careful')")
     assert capsys.readouterr() == ("said\\x1b\n", "R warning: careful\n")
     assert caught[0].filename == __file__
+
+
+@pytest.mark.live_r
+def test_r_may_say_what_is_not_utf_8(R, capsys):
+    with pytest.warns(RWarning, match="w<e9>"):
+        assert R(r"cat('o\xe9 é'); message('m\xe9'); warning('w\xe9'); 1") == 1
+    assert capsys.readouterr() == (r"o\xe9 é", "m\\xe9\nR warning: w<e9>\n")
 
 
 def test_streams_pass_both_ways(R):
@@ -87,6 +109,56 @@ def test_trace_draws_nothing_and_sees_rs_own_functions(R):
     assert call.arguments == {"n": 2, "min": 0, "max": 3}
     with pytest.raises(RError, match=r"'absent' .* not found"):
         R.trace("absent", "1")
+
+
+@pytest.mark.parametrize(
+    ("function", "call", "arguments"),
+    [
+        ("function(n, z = runif(1)) z", "f(stop('unused'))", {"z": 0.2655086631421}),
+        ("function(by = 2) { if (missing(by)) by <- 3; by }", "f()", {}),
+        ("function(x, w = 1 + 1) { x[1] <- 0; w[1] <- x; w }", "f(2 + 2)", {"x": 4, "w": 2}),
+        ("function(w = 1 + 1) { if (missing(w)) w[1] <- 0; w }", "f()", {}),
+        ("function(x, ...) UseMethod('f')", "f(1 + 1, k = 1 + 2, u = stop())", {"x": 2, "k": 3}),
+        ("function(...) ..2", "f(a = stop(), b = 1 + 2, )", {"b": 3}),
+        ("function(x) deparse(substitute(x))", "f(a + b)", {}),
+        ("function(x) { s <- substitute(x); x[1] <- 0; deparse(s) }", "f(1 + 1)", {"x": 2}),
+        ("function(a, b) deparse(match.call())", "f(b = u, 1)", {"a": 1}),
+        ("function() parent.frame()$own", "(function(own) f())(5)", {}),
+        ("function(a) missing(a)", "(function(b) f(b))()", {}),
+        ("function(a) paste(ls(all.names = TRUE), nargs())", "f(NULL)", {"a": None}),
+        ("function(x) { on.exit(cat('')); return(x); 0 }", "f(1 + 1)", {"x": 2}),
+        ("function(m = 'all') match.arg(m)", "f()", {"m": "all"}),
+        ("function() invisible(1)", "as.numeric(!withVisible(f())$visible)", {}),
+    ],
+)
+def test_trace_changes_nothing_and_reports_only_what_was_used(R, function, call, arguments):
+    R(f"f <- {function}; f.default <- function(x, k, u) x * k")
+    code = f"set.seed(1); seen <- list({call}, runif(1))"
+    R(code)
+    alone = R("seen")
+    [traced] = R.trace("f", code)
+    assert R("seen") == alone
+    assert traced.value == alone[0]
+    assert traced.arguments == arguments
+
+
+def test_trace_follows_a_function_that_the_code_defines_anew(R):
+    R("f <- function() 1")
+    calls = R.trace("f", "f(); f <- function() stop(); try(f(), TRUE); f <- function() 2; f()")
+    assert [call.value for call in calls] == [1, 2]
+    assert R("body(f)") == 2
+
+
+def test_trace_sees_primitives_and_s4_generics_but_not_rs_syntax(R):
+    R("""
+        setGeneric("area", function(side) standardGeneric("area"))
+        setMethod("area", "numeric", function(side) side^2)
+    """)
+    assert R.trace("area", "area(1 + 2)") == [Call({"side": 3}, 9)]
+    assert R.trace("log", "log(x = 8, base = 2)") == [Call({"x": 8, "base": 2}, 3)]
+    assert R("ls()") == "area"
+    with pytest.raises(RError, match="cannot be traced"):
+        R.trace("quote", "quote(a)")
 
 
 @pytest.mark.live_r
