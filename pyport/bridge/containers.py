@@ -1,15 +1,81 @@
-"""The two R values that Python has no type for."""
+"""The R values that Python has no type for, and what a value keeps of its life in R."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, Self
+from dataclasses import dataclass
+from typing import Any, NoReturn, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyport.errors import InputError
+from pyport.bridge.rvalue import RValue
+from pyport.errors import ConversionError, InputError
 
 
-class RList(list[Any]):
+class FromR:
+    """A type that can hold R's class and attributes. A copy or a result has none."""
+
+    r_class: list[str] | None = None
+    r_attributes: dict[str, Any] | None = None
+
+
+def remember(value: Any, origin: RValue, attributes: dict[str, Any]) -> None:
+    """Straight into the instance, where pandas too leaves them out of whatever it derives."""
+    r_class = origin.attributes.get("class")
+    vars(value).update(
+        r_class=None if r_class is None else list(r_class.items),
+        r_attributes=attributes,
+        _r_origin=origin,
+    )
+
+
+def origin_of(value: Any) -> RValue | None:
+    """What this very object was made from. It may have been edited since."""
+    return getattr(value, "__dict__", {}).get("_r_origin")
+
+
+class RFloat(FromR, float):
+    pass
+
+
+class RInt(FromR, int):
+    pass
+
+
+class RStr(FromR, str):
+    pass
+
+
+class RDict(FromR, dict[str, Any]):
+    pass
+
+
+@dataclass(frozen=True, eq=False)
+class Placeholder:
+    """Stands for a part of R's value that cannot cross, such as a call or a function.
+
+    It equals nothing, not even itself, and it cannot go back to R.
+    """
+
+    place: str
+    what: str
+    remedy: str = "leave it in R, and take the parts that you need"
+
+    @property
+    def reason(self) -> str:
+        """Its place, what it is, and what to do instead."""
+        return f"{self.place} is {self.what}, which cannot cross from R: {self.remedy}"
+
+    def __eq__(self, other: object) -> bool:
+        return False
+
+    def __bool__(self) -> NoReturn:
+        raise ConversionError(self.reason)
+
+    def __repr__(self) -> str:
+        return f"<{self.place}, {self.what}>"
+
+
+class RList(FromR, list[Any]):
     """An R list that no dict can hold, because some of its names are absent or repeat.
 
     It goes to R as a list, where a plain list of numbers would go as a vector.
@@ -37,8 +103,8 @@ class RList(list[Any]):
         return f"RList({list(self)!r}{names})"
 
 
-class NamedArray(np.ndarray[Any, Any]):
-    """A matrix or array with R's `dimnames`. Slices and results of arithmetic have none.
+class NamedArray(FromR, np.ndarray[Any, Any]):
+    """An array with R's `dimnames` or other attributes. Slices and results of arithmetic have none.
 
     Parameters
     ----------

@@ -2,7 +2,8 @@
 
 import datetime
 import os
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -10,28 +11,84 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from pyport.bridge.containers import NamedArray, RList
-from pyport.bridge.rvalue import NA_INTEGER, NULL, RValue
+from pyport.bridge.containers import NamedArray, Placeholder, RList, origin_of
+from pyport.bridge.from_r import from_r, refusal
+from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, MAX_DEPTH, NA_INTEGER, NULL, TOO_DEEP, RValue
 from pyport.errors import ConversionError
 
 NA_DOUBLE = np.uint64(0x7FF00000000007A2).view(np.float64)  # The NaN that R shows as NA.
 _LARGEST_INTEGER = 2**31 - 1
 _LARGEST_EXACT_DOUBLE = 2**53
-_SCALARS = (bool, int, float, str, datetime.date, np.generic, type(pd.NA), type(None))
+_SCALARS = (bool, int, float, complex, str, datetime.date, np.generic, type(pd.NA), type(None))
+_NUMBER_TYPES = {"logical": np.int32, "integer": np.int32, "double": float, "complex": complex}
+_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # UTF-8 has no surrogates, and R's text no NUL.
+
+_Converter = Callable[[Any, str], RValue]
 
 
-def to_r(value: Any, path: str) -> RValue:
-    """`path` names the value in a message."""
+def to_r(value: Any, path: str, *, plain: bool = False, depth: int = 0) -> RValue:
+    """`path` names the value in a message.
+
+    A value from R goes back as it came, if it still holds the same data. If it was edited, its
+    attributes may no longer be true, so the data go alone. With `plain` they always do.
+    """
+    if depth > MAX_DEPTH:
+        raise refusal(path, TOO_DEEP)
+    data = _data(value, path, lambda part, place: to_r(part, place, plain=plain, depth=depth + 1))
+    origin = origin_of(value)
+    if plain or origin is None or not _identical(data, _data(from_r(origin), path, _as_it_came)):
+        return data
+    if not _is_whole(origin):
+        raise ConversionError(
+            f"{path} has an attribute that could not leave R, such as a function, so it cannot go "
+            "back as it was: keep it in a variable in R, or pass its .copy() for the data alone"
+        )
+    return origin
+
+
+def _as_it_came(value: Any, path: str) -> RValue:
+    return origin_of(value) or _data(value, path, _as_it_came)
+
+
+def _identical(one: RValue, other: RValue) -> bool:
+    if one is other:
+        return True
+    if (one.kind, one.attributes.keys()) != (other.kind, other.attributes.keys()):
+        return False
+    if not all(_identical(one.attributes[name], other.attributes[name]) for name in one.attributes):
+        return False
+    if one.kind in C_TYPES:
+        return bytes(one.items) == bytes(other.items)
+    if one.kind == "list":
+        return len(one.items) == len(other.items) and all(map(_identical, one.items, other.items))
+    return list(one.items) == list(other.items)
+
+
+def _is_whole(value: RValue) -> bool:
+    """Whether R can build it again."""
+    if value.kind == "refused" or not (value.kind in DATA_KINDS or value.items):
+        return False
+    parts = value.items if value.kind == "list" else []
+    return all(map(_is_whole, [*parts, *value.attributes.values()]))
+
+
+def _data(value: Any, path: str, convert_part: _Converter) -> RValue:
+    """What the value's Python type and contents say, and no more."""
     if value is None:
         return NULL
+    if isinstance(value, Placeholder):
+        raise ConversionError(
+            f"{path} stands for {value.what} that never left R, so it cannot go back: keep the "
+            'value in a variable in R, as in R("fit <- lm(...)")'
+        )
     if isinstance(value, os.PathLike):
         return texts([Path(value).resolve().as_posix()], path)
     if isinstance(value, pd.DataFrame):
         return _frame(value, path)
     if isinstance(value, Mapping):
-        return _list(RList(value.values(), list(value)), path)
+        return _list(RList(value.values(), list(value)), path, convert_part)
     if isinstance(value, RList):
-        return _list(value, path)
+        return _list(value, path, convert_part)
     if isinstance(value, pd.Series):
         vector = _vector(value.array, path)
         if pd.api.types.infer_dtype(value.index) == "string":
@@ -48,19 +105,19 @@ def to_r(value: Any, path: str) -> RValue:
     if isinstance(value, list | tuple | range):
         if value and all(isinstance(item, _SCALARS) for item in value) and _one_kind(value):
             return _from_objects(value, path)
-        return _list(RList(value), path)
+        return _list(RList(value), path, convert_part)
     raise _refusal(f"a {type(value).__name__}", path)
 
 
 def texts(items: Iterable[Any], path: str) -> RValue:
     strings: list[str | None] = []
     for item in items:
-        if isinstance(item, str) and "\0" not in item:
+        if isinstance(item, str) and not _NOT_TEXT.search(item):
             strings.append(str(item))
         elif pd.isna(item) is True:
             strings.append(None)
         else:
-            raise ConversionError(f"{path} holds {item!r} where R needs text with no NUL in it")
+            raise ConversionError(f"{path} holds {item!r} where R needs text, in UTF-8 with no NUL")
     return RValue("character", strings)
 
 
@@ -80,13 +137,16 @@ def _classed(value: RValue, *classes: str) -> RValue:
 
 
 def _memory(kind: str, array: NDArray[Any]) -> RValue:
-    dtype = np.float64 if kind == "double" else np.int32
-    return RValue(kind, np.ascontiguousarray(array, dtype).data)
+    return RValue(kind, np.ascontiguousarray(array, _NUMBER_TYPES[kind]).view(C_TYPES[kind]).data)
 
 
-def _list(items: RList, path: str) -> RValue:
+def _list(items: RList, path: str, convert_part: _Converter) -> RValue:
+    if items.names is not None and len(items.names) != len(items):
+        raise ConversionError(f"{path} has {len(items)} items, but {len(items.names)} names")
     keys = items.names or range(len(items))
-    converted = [to_r(item, f"{path}[{key!r}]") for key, item in zip(keys, items, strict=True)]
+    converted = [
+        convert_part(item, f"{path}[{key!r}]") for key, item in zip(keys, items, strict=True)
+    ]
     if items.names is None:
         return RValue("list", converted)
     return RValue("list", converted, {"names": texts(items.names, path)})
@@ -136,7 +196,7 @@ def _vector(array: Any, path: str) -> RValue:
         return _dates_or_times(array, path)
     if kind in "OUT":
         return _from_objects(np.asarray(array, object).tolist(), path)
-    if kind not in "biuf" or array.dtype.itemsize > np.dtype(np.float64).itemsize:
+    if kind not in "biufc":
         raise _refusal(f"of type {array.dtype}", path)
     if isinstance(array, np.ndarray):
         return _numbers(array, None, path)
@@ -145,22 +205,26 @@ def _vector(array: Any, path: str) -> RValue:
 
 
 def _numbers(array: NDArray[Any], missing: NDArray[np.bool_] | None, path: str) -> RValue:
-    kind = {"b": "logical", "f": "double"}.get(array.dtype.kind, "integer")
+    kind = {"b": "logical", "f": "double", "c": "complex"}.get(array.dtype.kind, "integer")
+    if not np.can_cast(array.dtype, np.complex128):  # A long double would be rounded.
+        raise _refusal(f"of type {array.dtype}", path)
     if kind == "integer":
         largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
         if largest > _LARGEST_EXACT_DOUBLE:
-            raise ConversionError(f"{path} holds a whole number too large for R: pass it as text")
+            raise _too_large(path)
         if largest > _LARGEST_INTEGER:
             kind = "double"
     if missing is not None:
-        array = np.where(missing, NA_DOUBLE if kind == "double" else np.int32(NA_INTEGER), array)
+        array = np.where(
+            missing, np.int32(NA_INTEGER) if C_TYPES[kind] == "i" else NA_DOUBLE, array
+        )
     return _memory(kind, array)
 
 
 def _kind_of(item: Any) -> str:
     if isinstance(item, bool | np.bool_):
         return "logical"
-    if isinstance(item, int | float | np.integer | np.floating):
+    if isinstance(item, int | float | complex | np.integer | np.inexact):
         return "number"
     if isinstance(item, datetime.date | np.datetime64):
         return "date"
@@ -188,8 +252,15 @@ def _from_objects(objects: Iterable[Any], path: str) -> RValue:
     missing = np.array([item is None or item is pd.NA for item in items])
     filled = np.array([False if absent else v for v, absent in zip(items, missing, strict=True)])
     if filled.dtype.kind == "O":
-        raise ConversionError(f"{path} holds a whole number too large for R: pass it as text")
+        raise _too_large(path)
+    for item, number in zip(items, filled.tolist(), strict=True):
+        if isinstance(item, int | np.integer) and int(item) != number:  # Rounded beside a float.
+            raise _too_large(path)
     return _numbers(filled, missing, path)
+
+
+def _too_large(path: str) -> ConversionError:
+    return ConversionError(f"{path} holds a whole number too large for R: pass it as text")
 
 
 def _factor(categorical: pd.Categorical, path: str) -> RValue:
@@ -220,8 +291,13 @@ def _dates_or_times(array: Any, path: str) -> RValue:
     if times.tz is None and times.equals(times.normalize()):
         days = times.to_numpy().astype("datetime64[D]").astype(np.float64)
         return _classed(_numbers(days, missing, path), "Date")
-    if (times.nanosecond > 0).any():
-        raise ConversionError(f"{path} holds nanoseconds, which R's times cannot: round them")
-    seconds = _numbers(times.as_unit("us").asi8 / 1e6, missing, path)
+    microseconds = np.where(missing, 0, times.as_unit("us").asi8)
+    # Beyond the year 2242, doubles lie more than a microsecond apart.
+    is_rounded = np.rint(microseconds / 1e6 % 1 * 1e6) != microseconds % 10**6
+    if (times.nanosecond > 0).any() or is_rounded.any():
+        raise ConversionError(
+            f"{path} holds nanoseconds or microseconds that R's times cannot: round them"
+        )
+    seconds = _numbers(microseconds / 1e6, missing, path)
     zone = texts([_zone_name(times.tz)], path)
     return _classed(_with(seconds, tzone=zone), "POSIXct", "POSIXt")

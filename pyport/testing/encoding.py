@@ -12,6 +12,8 @@ from pyport.bridge.from_r import numbers
 from pyport.bridge.rvalue import C_TYPES, NA_INTEGER, NULL, RValue
 from pyport.bridge.to_r import NA_DOUBLE
 
+_OF_DOUBLES = ("double", "complex")
+_ATTRIBUTE_MARK = "@"  # Keeps an attribute that is called "double" apart from the doubles.
 _LINE_WIDTH = 100
 _NA_LOW_WORD = 1954  # What tells R's NA from other NaNs.
 _WORDS = {"NaN": math.nan, "Inf": math.inf, "-Inf": -math.inf}
@@ -21,7 +23,7 @@ def encode(value: RValue) -> Any:
     """Like {"double": [1.5, null], "names": {"character": ["a", "b"]}}, with null for NA."""
     if value.kind == "NULL":
         return None
-    if value.kind == "double":
+    if value.kind in _OF_DOUBLES:
         items = _encoded_doubles(value)
     elif value.kind in C_TYPES:
         as_python = bool if value.kind == "logical" else int
@@ -30,21 +32,27 @@ def encode(value: RValue) -> Any:
         items = [encode(item) for item in value.items]
     else:
         items = list(value.items)
-    attributes = {name: encode(attribute) for name, attribute in sorted(value.attributes.items())}
-    return {value.kind: items} | attributes
+    data = {value.kind: items}
+    for name, attribute in sorted(value.attributes.items()):
+        needs_mark = name == value.kind or name.startswith(_ATTRIBUTE_MARK)
+        data[_ATTRIBUTE_MARK + name if needs_mark else name] = encode(attribute)
+    return data
 
 
 def decode(data: Any) -> RValue:
     if data is None:
         return NULL
     (kind, items), *attributes = data.items()
-    if kind == "double":
+    if kind in _OF_DOUBLES:
         items = np.array([NA_DOUBLE if n is None else _WORDS.get(n, n) for n in items], "d").data
     elif kind in C_TYPES:
         items = np.array([NA_INTEGER if n is None else n for n in items], "i").data
     elif kind == "list":
         items = [decode(item) for item in items]
-    return RValue(kind, items, {name: decode(attribute) for name, attribute in attributes})
+    decoded = {
+        key.removeprefix(_ATTRIBUTE_MARK): decode(attribute) for key, attribute in attributes
+    }
+    return RValue(kind, items, decoded)
 
 
 def _encoded_doubles(value: RValue) -> list[Any]:
