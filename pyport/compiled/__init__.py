@@ -9,7 +9,7 @@ from typing import Any, NoReturn, TypeVar, cast
 import numba
 from llvmlite import ir
 from numba.core.base import BaseContext
-from numba.extending import intrinsic
+from numba.extending import intrinsic, is_jitted
 
 from pyport.compiled.cache import KernelCache
 from pyport.errors import PyportError
@@ -17,8 +17,10 @@ from pyport.errors import PyportError
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 
-def kernel(*, inner: bool = False, reorder: bool = False) -> Callable[[Function], Function]:
-    """Compile a function that allocates nothing and runs without the GIL, when it is first called.
+def kernel(
+    *, inner: bool = False, atomic: bool = False, reorder: bool = False
+) -> Callable[[Function], Function]:
+    """Compile a function that allocates nothing, when it is first called.
 
     A kernel that Python calls returns numbers or a plain tuple. Numba crashes if Ctrl-C is pending
     when it returns a NamedTuple.
@@ -27,6 +29,8 @@ def kernel(*, inner: bool = False, reorder: bool = False) -> Callable[[Function]
     ----------
     inner
         Only kernels call it. It is inlined into them, and compiles sooner.
+    atomic
+        It keeps the GIL, which other kernels release, so no Python thread sees it half done.
     reorder
         The compiler may regroup sums and fuse multiply-adds. Never for code that matches R.
 
@@ -40,7 +44,7 @@ def kernel(*, inner: bool = False, reorder: bool = False) -> Callable[[Function]
         if obstacle := _obstacle():
             return cast(Function, _refusal(obstacle))
         options: dict[str, Any] = {
-            "nogil": True,
+            "nogil": not atomic,
             "error_model": "numpy",
             "fastmath": {"reassoc", "contract"} if reorder else False,
             "forceinline": inner,
@@ -48,12 +52,29 @@ def kernel(*, inner: bool = False, reorder: bool = False) -> Callable[[Function]
             "no_cfunc_wrapper": True,
             "_nrt": False,
         }
+        enclosed = [cell.cell_contents for cell in function.__closure__ or ()]
+        is_settled_by_source = all(map(_is_named_kernel, enclosed))
+        if is_settled_by_source:  # Stored code and its symbols go by this name.
+            function.__qualname__ += "".join(f".{k.__module__}.{k.__name__}" for k in enclosed)
         dispatcher = numba.njit(**options)(function)
-        if not inner and function.__closure__ is None:  # A closure's source does not settle it.
+        if is_settled_by_source and not inner:
             dispatcher._cache = KernelCache(function)
         return cast(Function, dispatcher)
 
     return compile_lazily
+
+
+def entry_point(function: Any, *argument_types: numba.types.Type) -> Callable[..., Any]:
+    """A kernel compiled for these types, and called without Numba's search for the right code.
+
+    That halves the cost of a call. It converts any number, but trusts an array to be of its type.
+    """
+    return function.compile(argument_types) if is_jitted(function) else function
+
+
+def _is_named_kernel(value: Any) -> bool:
+    """Whether `value` is a kernel at the top of a module, where its name says which it is."""
+    return is_jitted(value) and value.py_func.__qualname__.isidentifier()
 
 
 def _obstacle() -> str | None:

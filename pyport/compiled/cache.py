@@ -75,7 +75,8 @@ class KernelCache(NullCache):
     def __init__(self, function: Callable[..., object]) -> None:
         self._name = function.__name__
         source = Path(function.__code__.co_filename).read_bytes()
-        self._identity = _digest(source, function.__module__, function.__code__.co_firstlineno)
+        place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
+        self._identity = _digest(source, place)
 
     def _path(self, signature: object, context: CPUContext) -> Path:
         machine = platform.system(), platform.machine(), context.codegen().magic_tuple()

@@ -1,7 +1,8 @@
 """R's `chol`, with each entry rounded as reference LAPACK rounds it.
 
-LAPACK takes blocks of 64 rows and halves each diagonal block recursively. That decides only how
-an entry's products are grouped, so this goes entry by entry and groups them the same way.
+LAPACK takes blocks of 64 rows and halves each diagonal block recursively (Gustavson, 1997).
+That decides only how an entry's products are grouped, so this goes entry by entry and groups them
+the same way.
 """
 
 import math

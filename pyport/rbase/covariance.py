@@ -6,8 +6,9 @@ import warnings
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyport.checks import Floats, floats
+from pyport.checks import Floats
 from pyport.errors import InputError
+from pyport.rbase.arguments import doubles
 
 _TOLERANCE = math.sqrt(np.finfo(float).eps)
 _OUTER_ROW_TOLERANCE = 8 * _TOLERANCE  # isSymmetric's tol1.
@@ -20,8 +21,8 @@ def mean_and_sigma(
 
     If `features` is None, their number is taken from whichever argument is given.
     """
-    centre = None if mean is None else floats("mean", mean).ravel()
-    covariance = None if sigma is None else np.atleast_2d(floats("sigma", sigma))
+    centre = None if mean is None else doubles("mean", mean).ravel()
+    covariance = None if sigma is None else np.atleast_2d(doubles("sigma", sigma))
     if features is None:
         if centre is not None:
             features = len(centre)
@@ -46,7 +47,7 @@ def mean_and_sigma(
 
 def is_symmetric(matrix: Floats) -> bool:
     """`isSymmetric`, at mvtnorm's tolerance. It first tries the two first and two last rows."""
-    if np.array_equal(matrix, matrix.T):
+    if matrix.tobytes() == matrix.T.tobytes():
         return True
     for row in {0, 1, len(matrix) - 2, len(matrix) - 1} & set(range(len(matrix))):
         if not _all_equal(matrix[row], matrix[:, row], _OUTER_ROW_TOLERANCE):

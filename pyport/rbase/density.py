@@ -5,10 +5,11 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyport.checks import Floats, floats
+from pyport.checks import Floats
 from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.rbase import long_double as ld
+from pyport.rbase.arguments import doubles
 from pyport.rbase.cholesky import cholesky
 from pyport.rbase.covariance import mean_and_sigma
 from pyport.rbase.fused import multiply_add
@@ -49,7 +50,7 @@ def dmvnorm(
     InputError
         If an argument is not numeric, the shapes do not fit, or `sigma` is not symmetric.
     """
-    points = np.atleast_2d(floats("x", x))
+    points = np.atleast_2d(doubles("x", x))
     if points.ndim != 2:
         raise InputError(f"x must be a vector or a matrix, not of shape {points.shape}")
     centre, covariance = mean_and_sigma(mean, sigma, points.shape[1], check_symmetry)

@@ -12,7 +12,6 @@ from numba import types
 from numba.core.base import BaseContext
 from numba.extending import intrinsic
 
-from pyport.checks import Floats
 from pyport.compiled import kernel
 
 FUSES = platform.machine().lower() in ("aarch64", "arm64")
@@ -35,10 +34,10 @@ def _multiply_add(typing: object, a: types.Type, b: types.Type, c: types.Type) -
 multiply_add: Any = intrinsic(_multiply_add)
 
 
-@kernel()
-def scale_and_shift(values: Floats, scale: Floats, shift: Floats) -> None:
-    """`values * scale + shift`, in place. Each of the two has one entry, or one for each value."""
-    for i in range(len(values)):
-        factor = scale[i] if len(scale) > 1 else scale[0]
-        term = shift[i] if len(shift) > 1 else shift[0]
-        values[i] = multiply_add(values[i], factor, term)
+@kernel(inner=True)
+def polynomial(coefficients: tuple[float, ...], x: float) -> float:
+    """By Horner's rule, with the highest power first."""
+    value = coefficients[0]
+    for k in range(1, len(coefficients)):
+        value = multiply_add(value, x, coefficients[k])
+    return value

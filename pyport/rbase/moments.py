@@ -8,9 +8,10 @@ import math
 import numpy as np
 from numpy.typing import ArrayLike
 
-from pyport.checks import Floats, matrix
+from pyport.checks import Floats
 from pyport.compiled import kernel
 from pyport.rbase import long_double as ld
+from pyport.rbase.arguments import as_matrix
 from pyport.threads import for_each, row_blocks
 
 _CELLS_IN_CACHE = 2**14
@@ -35,7 +36,7 @@ def col_means(X: ArrayLike) -> Floats:
     InputError
         If `X` is not a numeric vector or matrix.
     """
-    columns = matrix("X", X).T
+    columns = as_matrix("X", X).T
     means = np.empty(len(columns))
     fill_means(columns, columns.shape[1], np.empty((len(columns), 2)), means)
     return means
@@ -59,7 +60,7 @@ def scale(X: ArrayLike) -> Floats:
     InputError
         If `X` is not a numeric vector or matrix.
     """
-    column_major = transposed(matrix("X", X)).T
+    column_major = transposed(as_matrix("X", X)).T
     return rescale(column_major, *centres_and_spreads(column_major))
 
 
@@ -100,7 +101,7 @@ def var(X: ArrayLike) -> Floats:
     InputError
         If `X` is not a numeric vector or matrix.
     """
-    columns = transposed(matrix("X", X))
+    columns = transposed(as_matrix("X", X))
     features, rows = columns.shape
     if rows < 2:
         return np.full((features, features), np.nan)
@@ -164,7 +165,10 @@ def _fill_spreads(columns: Floats, centres: Floats, out: Floats) -> None:
 
 @kernel()
 def add_covariance(columns: Floats, rows: int, weight: float, means: Floats, out: Floats) -> None:
-    """Add `weight` times the covariance matrix to `out`. `means` is scratch space."""
+    """Add `weight` times the covariance matrix to `out`. `means` is scratch space.
+
+    It is the two-pass method (Chan, Golub and LeVeque, 1983): means first, and then deviations.
+    """
     for j in range(len(columns)):
         mean = ld.zero()
         for _ in range(2):  # Unlike colMeans, var corrects the mean by a second pass.

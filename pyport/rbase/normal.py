@@ -2,9 +2,8 @@
 
 import math
 
-from pyport.checks import Floats
 from pyport.compiled import kernel
-from pyport.rbase.fused import multiply_add
+from pyport.rbase.fused import multiply_add, polynomial
 from pyport.rbase.twister import State, next_uniform
 
 # Each approximation is a numerator and a denominator, highest power first.
@@ -31,34 +30,18 @@ _FAR_TAIL = (
 
 
 @kernel(inner=True)
-def _polynomial(coefficients: tuple[float, ...], x: float) -> float:
-    value = coefficients[0]
-    for k in range(1, len(coefficients)):
-        value = multiply_add(value, x, coefficients[k])
-    return value
-
-
-@kernel(inner=True)
 def _quantile(p: float) -> float:
     offset = p - 0.5
     if abs(offset) <= 0.425:
         x = multiply_add(-offset, offset, 0.180625)
-        return offset * _polynomial(_CENTRE[0], x) / _polynomial(_CENTRE[1], x)
+        return offset * polynomial(_CENTRE[0], x) / polynomial(_CENTRE[1], x)
     depth = math.sqrt(-math.log(min(p, 1.0 - p)))
     (above, below), x = (_TAIL, depth - 1.6) if depth <= 5.0 else (_FAR_TAIL, depth - 5.0)
-    return math.copysign(_polynomial(above, x) / _polynomial(below, x), offset)
+    return math.copysign(polynomial(above, x) / polynomial(below, x), offset)
 
 
-@kernel()
-def fill_fine_uniform(state: State, out: Floats) -> None:
+@kernel(inner=True)
+def standard_normal(state: State) -> float:
     """R joins two uniforms for each deviate, since 32 bits would cut the tails short."""
-    for i in range(len(out)):
-        coarse = int(2.0**27 * next_uniform(state))
-        out[i] = (coarse + next_uniform(state)) / 2.0**27
-
-
-@kernel()
-def invert(probabilities: Floats) -> None:
-    """Replace each probability by its standard normal quantile."""
-    for i in range(len(probabilities)):
-        probabilities[i] = _quantile(probabilities[i])
+    coarse = int(2.0**27 * next_uniform(state))
+    return _quantile((coarse + next_uniform(state)) / 2.0**27)

@@ -43,7 +43,6 @@ _EXPONENT_CAP = 9999  # R ignores an exponent's further digits once it has reach
 _TINY_MAGNITUDE = -300  # Below this power of ten, R first shifts the digits behind the point.
 _LOWEST_DIVISOR = -307  # Below this exponent, R multiplies by a reciprocal and does not divide.
 _LOWEST_BINARY_EXPONENT = -122  # Below this, R places a hexadecimal point before it scales.
-_EXACT_DIGITS = 15 if ld.BITS == 53 else 18  # So many fit both an integer and a long double.
 
 
 def as_numeric(texts: str | Iterable[str | None]) -> Floats:
@@ -66,6 +65,13 @@ def as_numeric(texts: str | Iterable[str | None]) -> Floats:
     InputError
         If `texts` holds anything but text.
     """
+    if isinstance(texts, str):  # Arrow would take ten times as long over one plain numeral.
+        numeral = np.frombuffer(texts.encode(errors="replace"), np.uint8)
+        number = np.empty(1)
+        _read_decimals(numeral, np.array([0, len(numeral)]), number)
+        if not math.isnan(number[0]):
+            return number
+        texts = [texts]
     cells = _arrow_strings(texts)
     text, offsets = _buffers(cells)
     numbers = np.empty(len(cells))
@@ -80,11 +86,9 @@ def as_numeric(texts: str | Iterable[str | None]) -> Floats:
     return numbers
 
 
-def _arrow_strings(texts: str | Iterable[str | None]) -> "pa.LargeStringArray":
+def _arrow_strings(texts: Iterable[str | None]) -> "pa.LargeStringArray":
     import pyarrow as pa  # Here, so that a program that only draws numbers need not load it.
 
-    if isinstance(texts, str):
-        texts = [texts]
     try:
         cells = texts
         if not isinstance(cells, pa.Array | pa.ChunkedArray):
@@ -138,18 +142,8 @@ def _read_decimals(text: Bytes, offsets: Ints, out: Floats) -> None:
         at, end = offsets[cell], offsets[cell + 1]
         sign, at = _read_sign(text, at, end)
 
-        # The first digits are gathered in an integer, which is exact and several times as fast.
-        leading, digits, point = 0, 0, -1
-        while at < end and digits < _EXACT_DIGITS:
-            if _ZERO <= text[at] <= _NINE:
-                leading = 10 * leading + (text[at] - _ZERO)
-                digits += 1
-            elif text[at] == _POINT and point < 0:
-                point = digits
-            else:
-                break
-            at += 1
-        value = ld.widen(leading)
+        value = ld.zero()
+        digits, point = 0, -1
         while at < end:
             if _ZERO <= text[at] <= _NINE:
                 value = ld.add(ld.multiply(value, 10), text[at] - _ZERO)

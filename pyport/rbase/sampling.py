@@ -1,58 +1,91 @@
-"""The index draws behind R's `sample` without `prob`. Indices count from 0."""
+"""The index draws behind R's `sample`.
+
+`draw_indices` runs as Python when Python calls it, and is compiled into a user's Numba function.
+It only checks and allocates. One atomic kernel then makes all the draws.
+"""
 
 import math
 
 import numpy as np
+from numba.extending import register_jitable
 
-from pyport.checks import Ints
+from pyport.checks import Floats, Ints
 from pyport.compiled import kernel
-from pyport.rbase.twister import Generator, State, next_uniform, next_word
+from pyport.rbase.arguments import LARGEST_INTEGER, SampleError
+from pyport.rbase.twister import State, next_bits, next_uniform
+from pyport.rbase.weighted import draw_weighted
 
-_LARGEST_INTEGER = 2**31 - 1
+_LARGEST_POPULATION = 4.5e15
 _LARGEST_DECK = 10**7  # From more items than this, R draws few by redrawing any repeats.
 _FIBONACCI_HASH = 0x9E3779B1  # 2^32 over the golden ratio.
 
 
-def draw_unweighted(generator: Generator, items: float, size: float, replace: bool) -> Ints:
-    """Draw `size` indices below `items`. R chooses its method before it truncates either."""
-    out = np.empty(int(size), np.int64)
-    if not replace and items > _LARGEST_DECK and size <= items / 2:
-        seen = np.full(2 << len(out).bit_length(), -1)
-        kept = 0
-        while kept < len(out):
-            _draw_with_replacement(generator, items, out[kept:])
-            kept += _keep_unseen(out[kept:], seen)
-    elif replace or len(out) < 2:
+@register_jitable
+def draw_indices(
+    state: State,
+    rejection: bool,
+    items: float,
+    size: float | None,
+    replace: bool,
+    prob: Floats | None,
+    first: int,
+) -> Ints:
+    """Draw indices that count from `first`. R chooses its method before it drops any fraction."""
+    if items > _LARGEST_POPULATION:
+        raise SampleError("x must be at most {:g}, not {:g}", _LARGEST_POPULATION, items)
+    wanted = items if size is None else size
+    if not -1 < wanted < LARGEST_INTEGER + 1:
+        raise SampleError("size must be from 0 to {:,}, not {:.16g}", LARGEST_INTEGER, wanted)
+    count = int(wanted)
+    if count > 0 and items == 0:
+        raise SampleError("cannot draw {} of 0 items", count)
+    if count > items and not replace:
+        message = "cannot draw {} of {} items: pass replace=True or a smaller size"
+        raise SampleError(message, count, int(items))
+
+    out = np.empty(count, np.int64)
+    if prob is not None:
+        draw_weighted(state, rejection, int(items), replace, prob, out)
+    elif not replace and items > _LARGEST_DECK and wanted <= items / 2:
+        seen = np.empty(4 << int(math.log2(count + 1)), np.int64)
+        _draw_distinct(state, rejection, items, seen, out)
+    elif replace or count < 2:
         # R keeps the fraction of a count that is beyond its integers.
-        _draw_with_replacement(generator, items if items > _LARGEST_INTEGER else items // 1, out)
+        population = items if items > LARGEST_INTEGER else items // 1
+        _draw_with_replacement(state, rejection, population, out)
     else:
-        deal(generator.state, generator.rejection, np.arange(int(items)), out)
+        deal(state, rejection, np.arange(int(items)), out)
+    _shift(out, first)
     return out
 
 
-def _draw_with_replacement(generator: Generator, items: float, out: Ints) -> None:
+@kernel()
+def _shift(indices: Ints, step: int) -> None:
+    """NumPy's `+=` takes twice as long as the draw of one index."""
+    for i in range(len(indices)):
+        indices[i] += step
+
+
+@kernel(atomic=True)
+def _draw_with_replacement(state: State, rejection: bool, items: float, out: Ints) -> None:
     if not len(out):
         return
-    if generator.rejection:
-        _draw_by_rejection(generator.state, math.ceil(items), index_bits(items), 0, out)
+    if rejection:
+        bits = math.ceil(math.log2(items))  # The logarithm is rounded, so 2^49 + 1 items get 49.
+        _draw_by_rejection(state, math.ceil(items), bits, 0, out)
     else:
-        _draw_by_rounding(generator.state, items, 0, out)
+        _draw_by_rounding(state, items, 0, out)
 
 
-def index_bits(items: float) -> int:
-    """How many bits R gives an index. Its logarithm is rounded, so 2^49 + 1 items get only 49."""
-    return math.ceil(math.log2(items))
-
-
-@kernel(inner=True)
-def next_candidate(state: State, bits: int) -> int:
-    """A number of `bits` bits. R takes 16 from each uniform, and one more if 16 divides `bits`."""
-    candidate = 0
-    wanted = bits
-    while wanted >= 0:
-        candidate = candidate << 16 | next_word(state) >> 16
-        wanted -= 16
-    return candidate & ((1 << bits) - 1)
+@kernel(atomic=True)
+def _draw_distinct(state: State, rejection: bool, items: float, seen: Ints, out: Ints) -> None:
+    """Draw with replacement, and draw again for each repeat. `seen` is scratch space."""
+    for slot in range(len(seen)):
+        seen[slot] = -1
+    kept = 0
+    while kept < len(out):
+        _draw_with_replacement(state, rejection, items, out[kept:])
+        kept += _keep_unseen(out[kept:], seen)
 
 
 @kernel()
@@ -65,7 +98,7 @@ def _draw_by_rejection(state: State, items: int, bits: int, shrink: int, out: In
     while drawn < len(out):
         while 2 * items <= 1 << bits:
             bits -= 1
-        out[drawn] = next_candidate(state, bits)
+        out[drawn] = next_bits(state, bits)
         accepted = out[drawn] < items  # Counted, not branched on: it is unpredictable.
         drawn += accepted
         items -= accepted * shrink
@@ -76,15 +109,18 @@ def _draw_by_rounding(state: State, items: float, shrink: int, out: Ints) -> Non
     """Fill `out` with indices below `items`, which falls by `shrink` after each draw."""
     for i in range(len(out)):
         uniform = next_uniform(state)
-        if items > _LARGEST_INTEGER:  # One uniform has too few bits.
+        if items > LARGEST_INTEGER:  # One uniform has too few bits.
             uniform = (int(2.0**25 * uniform) + next_uniform(state)) / 2.0**25
         out[i] = int(items * uniform)
         items -= shrink
 
 
-@kernel()
+@kernel(atomic=True)
 def deal(state: State, rejection: bool, pool: Ints, out: Ints) -> None:
-    """Draw from `pool` without replacement, using it up: its last item fills each gap."""
+    """Draw from `pool` without replacement, using it up: its last item fills each gap.
+
+    This is the shuffle of Fisher and Yates, in the form of Durstenfeld (1964).
+    """
     left = len(pool)
     if rejection:
         bits = 0
@@ -100,7 +136,7 @@ def deal(state: State, rejection: bool, pool: Ints, out: Ints) -> None:
         pool[pick] = pool[left]
 
 
-@kernel()
+@kernel(inner=True)
 def _keep_unseen(draws: Ints, seen: Ints) -> int:
     """Move the draws that are new to the hash table `seen` to the front, and count them.
 

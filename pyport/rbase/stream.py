@@ -1,35 +1,42 @@
 """R's default random number generator, as an object."""
 
 import math
-import warnings
-from collections.abc import Callable
 from numbers import Real
-from typing import Any, Self, cast
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from pyport.checks import Bools, Floats, Ints, floats, one_of, real_number, whole_number
+from pyport.checks import Floats, one_of, real_number, whole_number
 from pyport.errors import InputError
-from pyport.rbase import normal, twister
+from pyport.rbase import draws, twister
+from pyport.rbase.arguments import LARGEST_INTEGER, PLAIN_NUMBERS, double, doubles
 from pyport.rbase.covariance import mean_and_sigma, symmetric_root
-from pyport.rbase.fused import scale_and_shift
-from pyport.rbase.sampling import draw_unweighted
-from pyport.rbase.weighted import draw_weighted
-from pyport.threads import for_each, row_blocks
+from pyport.rbase.sampling import draw_indices
+
+Count = float | ArrayLike | None
 
 # The first entry of .Random.seed, for the Mersenne Twister with normals by inversion.
 _KIND_CODES = {"rejection": 10403, "rounding": 403}
 _LONGEST_SEARCH = 10_000_000  # Uniforms.
-_LARGEST_POPULATION = 4.5e15
-_LONGEST_VECTOR = 2**31 - 1
-_NA_INTEGER = -(2**31)
+_NA_INTEGER = -LARGEST_INTEGER - 1
 
 
 class RandomStream:
     """The random numbers that R gives after `set.seed(seed)`.
 
     Two streams are equal if they have the same state and sampler, and so give the same numbers.
+    Threads may share a stream, since each call draws its numbers in one step. A stream can also be
+    passed to a `numba.njit` function, which can call its distributions and `sample`.
+
+    All distributions follow R's rules:
+
+    - A fraction in `n` is dropped, and a longer vector stands for its length. Without `n`, the
+      result is one number and not an array.
+    - Vectors of parameters are recycled to length `n`.
+    - Parameters that are missing or out of range give NaN and a RuntimeWarning. Neither they nor a
+      distribution with a single value, such as an `sd` of 0, use up a uniform.
+    - Counts are integers, unless one is NaN or above 2,147,483,647.
 
     Parameters
     ----------
@@ -47,9 +54,10 @@ class RandomStream:
     __slots__ = ("_sample_kind", "_state")
 
     def __init__(self, seed: float, sample_kind: str = "rejection") -> None:
-        truncated = int(real_number("seed", seed))
+        truncated = seed if type(seed) is int else int(real_number("seed", seed))
+        whole_seed = whole_number("seed", truncated, -LARGEST_INTEGER, LARGEST_INTEGER)
         self._sample_kind = one_of("sample_kind", sample_kind, _KIND_CODES)
-        self._state = twister.seeded_state(whole_number("seed", truncated, 1 - 2**31, 2**31 - 1))
+        self._state = twister.seeded_state(whole_seed)
 
     @classmethod
     def from_random_seed(cls, random_seed: ArrayLike) -> Self:
@@ -70,7 +78,7 @@ class RandomStream:
         InputError
             If the value is not a state of the Mersenne Twister with normals by inversion.
         """
-        values = floats("random_seed", random_seed)
+        values = doubles("random_seed", random_seed)
         kinds = {code: kind for kind, code in _KIND_CODES.items()}
         if values.shape != (twister.WORDS + 2,) or values[0] not in kinds:
             raise InputError(
@@ -78,7 +86,7 @@ class RandomStream:
                 'in R after RNGkind("Mersenne-Twister", "Inversion")'
             )
         values = np.where(np.isnan(values), _NA_INTEGER, values)  # R shows this word as NA.
-        in_range = (np.abs(values) <= 2**31).all() and 1 <= values[1] <= twister.WORDS
+        in_range = (np.abs(values) <= -_NA_INTEGER).all() and 1 <= values[1] <= twister.WORDS
         if not in_range or (values % 1).any() or not values[2:].any():
             raise InputError("random_seed is damaged: R's generator cannot be in this state")
         stream = cls(0, kinds[int(values[0])])
@@ -90,13 +98,17 @@ class RandomStream:
         """A copy of the state, as R holds it in `.Random.seed`."""
         seed = np.empty(twister.WORDS + 2, np.int32)
         seed[0] = _KIND_CODES[self.sample_kind]
-        seed[1:] = self._state.view(np.int32)
+        seed[1:] = twister.snapshot(self._state).view(np.int32)
         return seed
 
     @property
     def sample_kind(self) -> str:
         """The sampler behind `sample`: "rejection" or "rounding"."""
         return self._sample_kind
+
+    @property
+    def _rejection(self) -> bool:
+        return self._sample_kind == "rejection"
 
     def copy(self) -> Self:
         """Copy the stream, as `copy.copy` does too.
@@ -108,10 +120,13 @@ class RandomStream:
         """
         twin = object.__new__(type(self))
         twin._sample_kind = self._sample_kind
-        twin._state = self._state.copy()
+        twin._state = twister.snapshot(self._state)
         return twin
 
     __copy__ = copy
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return self.from_random_seed, (self.random_seed,)
 
     def __eq__(self, other: object) -> bool:
         if not isinstance(other, RandomStream):
@@ -151,61 +166,229 @@ class RandomStream:
         behind = twister.distance(self._state, other._state, _LONGEST_SEARCH)
         return None if behind is None else -behind
 
-    def runif(self, n: float | ArrayLike, min: ArrayLike = 0, max: ArrayLike = 1) -> Floats:
+    def runif(self, n: Count = None, min: ArrayLike = 0.0, max: ArrayLike = 1.0) -> Any:
         """`runif(n, min, max)`: uniform numbers.
 
         Parameters
         ----------
-        n : int or array_like
-            How many. As in R, a fraction is dropped, and a longer vector stands for its length.
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
         min, max : float or array_like
-            The limits. Vectors are recycled to length `n`.
+            The limits, finite and in order.
 
         Returns
         -------
-        ndarray of shape (n,)
-            The numbers. Equal limits give that limit, and limits that are not finite or not in
-            order give NaN and a RuntimeWarning. As in R, neither uses up a uniform.
+        float or ndarray of shape (n,)
 
         Raises
         ------
         InputError
-            If `n` is negative, or an argument is not numeric.
+            If `n` is negative, or a parameter is not numeric.
         """
-        count = _count(n)
-        low, high = _recycled("min", min, count), _recycled("max", max, count)
-        with np.errstate(over="ignore", invalid="ignore"):
-            valid = np.isfinite(low) & np.isfinite(high) & (low <= high)
-            return _shifted_draws(self._uniforms, count, low, high - low, valid, low < high)
+        return draws.UNIFORM.draw(self._state, n, min, max)
 
-    def rnorm(self, n: float | ArrayLike, mean: ArrayLike = 0, sd: ArrayLike = 1) -> Floats:
-        """`rnorm(n, mean, sd)`: normal numbers.
+    def rnorm(self, n: Count = None, mean: ArrayLike = 0.0, sd: ArrayLike = 1.0) -> Any:
+        """`rnorm(n, mean, sd)`: normal numbers, by inversion.
 
         Parameters
         ----------
-        n : int or array_like
-            How many. As in R, a fraction is dropped, and a longer vector stands for its length.
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
         mean, sd : float or array_like
-            The mean and the standard deviation. Vectors are recycled to length `n`.
+            The mean and the standard deviation.
 
         Returns
         -------
-        ndarray of shape (n,)
-            The numbers. An `sd` of 0 or an infinite mean gives the mean. A missing mean, or an `sd`
-            that is negative or not finite, gives NaN and a RuntimeWarning. As in R, none of these
-            uses up a uniform.
+        float or ndarray of shape (n,)
 
         Raises
         ------
         InputError
-            If `n` is negative, or an argument is not numeric.
+            If `n` is negative, or a parameter is not numeric.
         """
-        count = _count(n)
-        centre, spread = _recycled("mean", mean, count), _recycled("sd", sd, count)
-        valid = ~np.isnan(centre) & np.isfinite(spread) & (spread >= 0)
-        varies = np.isfinite(centre) & (spread > 0)
-        with np.errstate(over="ignore"):
-            return _shifted_draws(self._normals, count, centre, spread, valid, varies)
+        return draws.NORMAL.draw(self._state, n, mean, sd)
+
+    def rlnorm(self, n: Count = None, meanlog: ArrayLike = 0.0, sdlog: ArrayLike = 1.0) -> Any:
+        """`rlnorm(n, meanlog, sdlog)`: log-normal numbers.
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        meanlog, sdlog : float or array_like
+            The mean and the standard deviation of the logarithm.
+
+        Returns
+        -------
+        float or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric.
+        """
+        return draws.LOGNORMAL.draw(self._state, n, meanlog, sdlog)
+
+    def rexp(self, n: Count = None, rate: ArrayLike = 1.0) -> Any:
+        """`rexp(n, rate)`: exponential numbers (Ahrens and Dieter, 1972).
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        rate : float or array_like
+            One over the mean.
+
+        Returns
+        -------
+        float or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric.
+        """
+        return draws.EXPONENTIAL.draw(self._state, n, rate)
+
+    def rgamma(
+        self,
+        n: Count = None,
+        shape: ArrayLike | None = None,
+        rate: ArrayLike = 1.0,
+        scale: ArrayLike | None = None,
+    ) -> Any:
+        """`rgamma(n, shape, rate, scale)`: gamma numbers (Ahrens and Dieter, 1974 and 1982).
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        shape, rate, scale : float or array_like
+            The shape, and either the rate or its reciprocal, the scale.
+
+        Returns
+        -------
+        float or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric, or both `rate` and `scale` are given.
+        """
+        if scale is None:
+            return draws.GAMMA_BY_RATE.draw(self._state, n, shape, rate)
+        if type(rate) not in PLAIN_NUMBERS or rate != 1:
+            raise InputError(draws.RATE_AND_SCALE)
+        return draws.GAMMA_BY_SCALE.draw(self._state, n, shape, scale)
+
+    def rchisq(self, n: Count = None, df: ArrayLike | None = None) -> Any:
+        """`rchisq(n, df)`: central chi-squared numbers, from the gamma distribution.
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        df : float or array_like
+            The degrees of freedom, which need not be whole.
+
+        Returns
+        -------
+        float or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric.
+        """
+        return draws.CHI_SQUARED.draw(self._state, n, df)
+
+    def rt(self, n: Count = None, df: ArrayLike | None = None) -> Any:
+        """`rt(n, df)`: numbers from Student's central t distribution.
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        df : float or array_like
+            The degrees of freedom, which need not be whole or finite.
+
+        Returns
+        -------
+        float or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric.
+        """
+        return draws.STUDENT.draw(self._state, n, df)
+
+    def rbeta(
+        self, n: Count = None, shape1: ArrayLike | None = None, shape2: ArrayLike | None = None
+    ) -> Any:
+        """`rbeta(n, shape1, shape2)`: central beta numbers (Cheng, 1978).
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        shape1, shape2 : float or array_like
+            The shapes.
+
+        Returns
+        -------
+        float or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric.
+        """
+        return draws.BETA.draw(self._state, n, shape1, shape2)
+
+    def rbinom(
+        self, n: Count = None, size: ArrayLike | None = None, prob: ArrayLike | None = None
+    ) -> Any:
+        """`rbinom(n, size, prob)`: binomial counts (Kachitvichyanukul and Schmeiser, 1988).
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        size, prob : float or array_like
+            The whole number of trials, and the chance of success in each.
+
+        Returns
+        -------
+        int or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric, or `size` is 2,147,483,647 or more.
+        """
+        return draws.BINOMIAL.draw(self._state, n, size, prob)
+
+    def rpois(self, n: Count = None, lam: ArrayLike | None = None) -> Any:
+        """`rpois(n, lambda)`: Poisson counts (Ahrens and Dieter, 1982).
+
+        Parameters
+        ----------
+        n : int, optional
+            How many. See `RandomStream` for the rules that all distributions share.
+        lam : float or array_like
+            The mean.
+
+        Returns
+        -------
+        int or ndarray of shape (n,)
+
+        Raises
+        ------
+        InputError
+            If `n` is negative, or a parameter is not numeric.
+        """
+        return draws.POISSON.draw(self._state, n, lam)
 
     def rmvnorm(
         self,
@@ -242,10 +425,11 @@ class RandomStream:
             If neither `mean` nor `sigma` is given, their shapes do not fit, or `sigma` is not
             finite or not symmetric.
         """
-        rows = whole_number("n", n, 0, _LONGEST_VECTOR)
+        rows = whole_number("n", n, 0, LARGEST_INTEGER)
         centre, covariance = mean_and_sigma(mean, sigma, None, check_symmetry)
         root = symmetric_root(covariance)
-        standard = self._normals(rows * len(centre)).reshape(rows, len(centre))  # Row by row.
+        standard = np.empty((rows, len(centre)))
+        draws.NORMAL.fill(self._state, 0.0, 1.0, standard.ravel())  # Row by row.
         points = standard @ root
         points += centre
         return points
@@ -281,108 +465,51 @@ class RandomStream:
         InputError
             If there are too few items to draw from, or `prob` does not fit them.
         """
-        if isinstance(x, np.ndarray) and x.ndim == 0:
+        if type(replace) is not bool:
+            replace = _truth("replace", replace)
+        if size is not None:
+            size = double("size", size)
+        if prob is not None:
+            prob = doubles("prob", prob).ravel(order="F")
+        state, rejection = self._state, self._rejection
+        if isinstance(x, np.ndarray) and x.ndim == 0 and not np.ma.is_masked(x):
             x = x.item()
         if _is_item_count(x):
-            indices = self._indices(
-                real_number("x", x, 1, _LARGEST_POPULATION), size, replace, prob
-            )
-            indices += 1
-            return indices
+            return draw_indices(state, rejection, double("x", x), size, replace, prob, 1)
         items = _items(x)
-        return items[self._indices(len(items), size, replace, prob)]
-
-    def _uniforms(self, count: int) -> Floats:
-        out = np.empty(count)
-        twister.fill_uniform(self._state, out)
-        return out
-
-    def _normals(self, count: int) -> Floats:
-        out = np.empty(count)
-        normal.fill_fine_uniform(self._state, out)
-        for_each(lambda block: normal.invert(out[block]), row_blocks(count, 1))
-        return out
-
-    def _indices(
-        self, items: float, size: float | None, replace: bool, prob: ArrayLike | None
-    ) -> Ints:
-        size = items if size is None else real_number("size", size)
-        whole_size = whole_number("size", int(size), 0, _LONGEST_VECTOR)
-        if not isinstance(replace, Real | np.bool_) or math.isnan(replace):
-            raise InputError(f"replace must be True or False, not {replace!r}")
-        if whole_size > 0 and items == 0:
-            raise InputError(f"cannot draw {whole_size} of 0 items")
-        if whole_size > items and not replace:
-            raise InputError(
-                f"cannot draw {whole_size} of {int(items)} items: "
-                "pass replace=True or a smaller size"
-            )
-        if prob is None:
-            return draw_unweighted(generator_of(self), float(items), size, bool(replace))
-        return draw_weighted(generator_of(self), int(items), whole_size, bool(replace), prob)
+        return items[draw_indices(state, rejection, float(len(items)), size, replace, prob, 0)]
 
 
 def generator_of(stream: RandomStream) -> twister.Generator:
     """The stream's own state, for pyport's kernels to draw from."""
-    return twister.Generator(stream._state, stream.sample_kind == "rejection")
+    return twister.Generator(stream._state, stream._rejection)
 
 
-def _count(n: float | ArrayLike) -> int:
-    """How many numbers R draws for the argument `n`."""
-    if not isinstance(n, Real):
-        values = floats("n", n)
-        if values.size != 1:
-            return values.size
-        n = values.item()
-    return int(real_number("n", n, 0, _LONGEST_VECTOR))
+def stream_on(state: twister.State, rejection: bool) -> RandomStream:
+    """A stream that draws from this very state."""
+    stream = object.__new__(RandomStream)
+    stream._state = state
+    stream._sample_kind = "rejection" if rejection else "rounding"
+    return stream
 
 
-def _recycled(name: str, parameter: ArrayLike, count: int) -> Floats:
-    """A parameter as one number, or repeated to `count` numbers."""
-    values = floats(name, parameter).ravel(order="F")
-    if len(values) == 0:
-        return np.array([np.nan])
-    if len(values) in (1, count):
-        return values
-    return np.tile(values, count // len(values) + 1)[:count]
+def _truth(name: str, value: Any) -> bool:
+    if not isinstance(value, Real | np.bool_) or math.isnan(value):
+        raise InputError(f"{name} must be True or False, not {value!r}")
+    return bool(value)
 
 
-def _shifted_draws(
-    draw: Callable[[int], Floats],
-    count: int,
-    location: Floats,
-    scale: Floats,
-    valid: Bools,
-    varies: Bools,
-) -> Floats:
-    """Location plus scale times a standard draw, which is made only where the result can vary."""
-    random = valid & varies
-    if random.all():
-        out = draw(count)
-        scale_and_shift(out, scale, location)
-        return out
-
-    out = np.empty(count)
-    out[:] = np.where(valid, location, np.nan)
-    chosen = np.flatnonzero(np.broadcast_to(random, count))
-    draws = draw(len(chosen))
-    scale_and_shift(draws, np.broadcast_to(scale, count)[chosen], out[chosen])
-    out[chosen] = draws
-    if not valid.all():
-        warnings.warn("the parameters are out of range, which gives NaN", RuntimeWarning, 3)
-    return out
-
-
-def _is_item_count(x: object) -> bool:
+def _is_item_count(x: Any) -> bool:
     """Whether R takes `x` for the numbers from 1 to `x`, and not for a single item."""
-    return isinstance(x, Real) and not isinstance(x, bool) and 1 <= cast(float, x) < math.inf
+    is_number = type(x) in PLAIN_NUMBERS or (isinstance(x, Real) and not isinstance(x, bool))
+    return is_number and 1 <= x < math.inf
 
 
 def _items(x: ArrayLike) -> NDArray[Any]:
     if hasattr(x, "columns"):
         raise InputError("x is a table, of which R would draw columns: draw row numbers instead")
     try:
-        items = np.asarray(x)
+        items = x if isinstance(x, np.ma.MaskedArray) else np.asarray(x)
     except ValueError as error:
         raise InputError(f"x must be a number, a vector or a matrix: {error}") from None
     if items.ndim == 0 and items.dtype == object:

@@ -3,15 +3,14 @@
 import math
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-from pyport.checks import Floats, floats
+from pyport.checks import Floats
 from pyport.compiled import kernel
 from pyport.rbase import long_double as ld
+from pyport.rbase.arguments import LARGEST_INTEGER, as_array, doubles
 from pyport.rbase.moments import var
 from pyport.rbase.numerals import to_double_or_infinity
-
-_LARGEST_INTEGER = 2**31 - 1  # R holds larger whole numbers as doubles.
 
 
 def sum(x: ArrayLike, na_rm: bool = False) -> float:
@@ -22,7 +21,7 @@ def sum(x: ArrayLike, na_rm: bool = False) -> float:
     x : array_like
         Numbers or truth values. A matrix is read column by column, as R stores it.
     na_rm : bool
-        Whether to leave out NaN.
+        Whether to leave out what is NaN, masked or missing.
 
     Returns
     -------
@@ -35,11 +34,10 @@ def sum(x: ArrayLike, na_rm: bool = False) -> float:
     InputError
         If `x` is not numeric.
     """
-    integers = _integers(x)
-    if integers is None:
-        return _sum(_vector(x, na_rm))
-    total = int(integers.sum(dtype=np.int64))
-    return total if abs(total) <= _LARGEST_INTEGER else float(total)
+    values, total = _values_and_exact_total(x, na_rm)
+    if total is None:
+        return _sum(values)
+    return total if abs(total) <= LARGEST_INTEGER else float(total)
 
 
 def mean(x: ArrayLike, na_rm: bool = False) -> float:
@@ -50,7 +48,7 @@ def mean(x: ArrayLike, na_rm: bool = False) -> float:
     x : array_like
         Numbers or truth values. A matrix is read column by column, as R stores it.
     na_rm : bool
-        Whether to leave out NaN.
+        Whether to leave out what is NaN, masked or missing.
 
     Returns
     -------
@@ -62,10 +60,10 @@ def mean(x: ArrayLike, na_rm: bool = False) -> float:
     InputError
         If `x` is not numeric.
     """
-    integers = _integers(x)
-    if integers is None:
-        return _corrected_mean(_vector(x, na_rm))
-    return _quotient(int(integers.sum(dtype=np.int64)), integers.size)
+    values, total = _values_and_exact_total(x, na_rm)
+    if total is None:
+        return _corrected_mean(values)
+    return _quotient(total, len(values))
 
 
 def sd(x: ArrayLike, na_rm: bool = False) -> float:
@@ -76,7 +74,7 @@ def sd(x: ArrayLike, na_rm: bool = False) -> float:
     x : array_like
         Numbers or truth values. A matrix is read column by column, as R stores it.
     na_rm : bool
-        Whether to leave out NaN.
+        Whether to leave out what is NaN, masked or missing.
 
     Returns
     -------
@@ -92,20 +90,29 @@ def sd(x: ArrayLike, na_rm: bool = False) -> float:
 
 
 def _vector(x: ArrayLike, na_rm: bool) -> Floats:
-    values = floats("x", x).ravel(order="F")
+    values = doubles("x", x).ravel(order="F")
     return values[~np.isnan(values)] if na_rm else values
 
 
-def _integers(x: ArrayLike) -> NDArray[np.integer] | None:
-    """`x` as an array if R would hold it as integers or logicals, whose sums are exact."""
-    try:
-        values = np.asarray(x)
-    except ValueError:
-        return None
-    if values.dtype.kind not in "biu":
-        return None
-    lowest, highest = int(values.min(initial=0)), int(values.max(initial=0))
-    return values if max(-lowest, highest) <= _LARGEST_INTEGER else None
+def _values_and_exact_total(x: ArrayLike, na_rm: bool) -> tuple[Floats, int | None]:
+    """The total is None unless R would hold `x` as integers or logicals, and none is missing."""
+    if not isinstance(x, np.ndarray) and not hasattr(getattr(x, "dtype", None), "kind"):
+        x = as_array("x", x)
+    values = _vector(x, na_rm)
+    if x.dtype.kind not in "biu":  # type: ignore[union-attr]
+        return values, None
+    all_fit, total = _integer_sum(values)
+    return values, total if all_fit else None
+
+
+@kernel()
+def _integer_sum(values: Floats) -> tuple[bool, int]:
+    total = 0
+    for i in range(len(values)):
+        if not abs(values[i]) <= LARGEST_INTEGER:
+            return False, 0
+        total += int(values[i])
+    return True, total
 
 
 @kernel()

@@ -5,6 +5,7 @@ A state is 625 words: the position of the next draw, then the generator's 624.
 
 from typing import NamedTuple
 
+import numba
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,16 +13,25 @@ from pyport.checks import Floats
 from pyport.compiled import kernel
 
 State = NDArray[np.uint32]
+STATE_TYPE = numba.uint32[::1]
 
 WORDS = 624
 _MIDDLE = 397
 _SMALLEST_UNIFORM = 0.5 * 2.328306437080797e-10  # R's stand-in for 0: about half of 1 / (2^32 - 1).
+_DISCARDED_STEPS = 50
 
-# set.seed repeats x -> 69069 x + 1, and keeps steps 51 to 675. Step k is linear in the seed:
-# its factor is 69069^k, and its constant term is the sum of all lower powers.
-_POWERS = np.cumprod(np.r_[1, np.full(675, 69069)], dtype=np.uint32)
-_SEED_FACTORS = _POWERS[51:]
-_SEED_TERMS = np.cumsum(_POWERS, dtype=np.uint32)[50:-1]
+
+def _seeding_steps() -> tuple[State, State]:
+    """`set.seed` repeats x -> 69069 x + 1. Each step that it keeps is factor * seed + term."""
+    factors, terms = [69069], [1]
+    for _ in range(_DISCARDED_STEPS + WORDS):
+        factors.append(69069 * factors[-1] % 2**32)
+        terms.append((69069 * terms[-1] + 1) % 2**32)
+    kept = slice(_DISCARDED_STEPS, None)
+    return np.array(factors[kept], np.uint32), np.array(terms[kept], np.uint32)
+
+
+_SEED_FACTORS, _SEED_TERMS = _seeding_steps()
 
 
 class Generator(NamedTuple):
@@ -36,6 +46,11 @@ def seeded_state(seed: int) -> State:
     state = _SEED_FACTORS * np.uint32(seed % 2**32) + _SEED_TERMS
     state[0] = WORDS
     return state
+
+
+def snapshot(state: State) -> State:
+    """A copy that no draw can interrupt. NumPy's own `copy` releases the GIL."""
+    return np.frombuffer(bytearray(state.data), np.uint32)
 
 
 def distance(start: State, end: State, limit: int) -> int | None:
@@ -88,7 +103,18 @@ def next_uniform(state: State) -> float:
     return word * 2.0**-32 if word else _SMALLEST_UNIFORM
 
 
-@kernel()
+@kernel(inner=True)
+def next_bits(state: State, bits: int) -> int:
+    """A number of `bits` bits. R takes 16 from each uniform, and one more if 16 divides `bits`."""
+    number = 0
+    wanted = bits
+    while wanted >= 0:
+        number = number << 16 | next_word(state) >> 16
+        wanted -= 16
+    return number & ((1 << bits) - 1)
+
+
+@kernel(atomic=True)
 def fill_uniform(state: State, out: Floats) -> None:
     for i in range(len(out)):
         out[i] = next_uniform(state)

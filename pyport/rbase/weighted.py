@@ -4,85 +4,86 @@ R draws by inversion from the probabilities in decreasing order or, with replace
 likely items, by Walker's alias method (Walker, 1977; Kronmal and Peterson, 1979).
 """
 
-import numpy as np
-from numpy.typing import ArrayLike
+import math
+from typing import Any
 
-from pyport.checks import Floats, Ints, floats
+import numpy as np
+from numba.extending import overload, register_jitable
+
+from pyport.checks import Floats, Ints
 from pyport.compiled import kernel
-from pyport.errors import InputError
-from pyport.rbase.sampling import index_bits, next_candidate
-from pyport.rbase.twister import Generator, State, fill_uniform, next_uniform
+from pyport.rbase.arguments import SampleError
+from pyport.rbase.twister import State, next_bits, next_uniform
 
 # An item is likely if its probability is over a tenth of an even share.
 _LIKELY_SHARE = 0.1
 _MOST_LIKELY_ITEMS_FOR_INVERSION = 200
-_MOST_INTERVALS = 4096  # Of a guide table. A power of two, so that their edges are exact.
+_LONGEST_QUICK_HEAPSORT = 1000
+_INTERVALS = 512  # Of a guide table. A power of two, so that their edges are exact.
 
 
+@register_jitable
 def draw_weighted(
-    generator: Generator, population: int, size: int, replace: bool, prob: ArrayLike
-) -> Ints:
-    """Draw `size` indices below `population`, in proportion to `prob`."""
-    probabilities = _normalised(prob, population, 1 if replace else max(size, 1))
-    state = generator.state
-    out = np.empty(size, np.int64)
-    if replace:
-        shares = probabilities * population
-        if np.count_nonzero(shares > _LIKELY_SHARE) > _MOST_LIKELY_ITEMS_FOR_INVERSION:
-            aliases = np.arange(population)
-            _pair_with_aliases(shares, np.empty(population, np.int64), aliases)
-            points = np.empty(size)
-            _pick_items(state, generator.rejection, population, index_bits(population), out, points)
-            _apply_aliases(shares, aliases, points, out)
-            return out
+    state: State, rejection: bool, items: int, replace: bool, prob: Floats, out: Ints
+) -> None:
+    """Fill `out` with indices below `items`, in proportion to `prob`."""
+    if len(prob) != items:
+        raise SampleError("prob must hold a weight for each of {} items, not {}", items, len(prob))
+    probabilities, order = np.empty(items), np.arange(items)
+    valid, positive, likely = _normalise(prob, probabilities)
+    if valid < items:
+        raise SampleError("prob must hold finite weights of 0 or more")
+    needed = 1 if replace else max(len(out), 1)
+    if positive < needed:
+        raise SampleError("prob has {} positive weights, and this draw needs {}", positive, needed)
 
-    order = _decreasing_order(probabilities)
-    if replace:
-        cumulative = np.cumsum(probabilities[order])
-        cumulative[-1] = np.inf  # The last item takes whatever rounding leaves over.
-        intervals = min(1 << size.bit_length(), _MOST_INTERVALS)
-        guide = np.searchsorted(cumulative, np.arange(intervals) / intervals)
-        _draw_by_inversion(state, cumulative, guide, order, out)
+    if replace and likely > _MOST_LIKELY_ITEMS_FOR_INVERSION:
+        _pair_with_aliases(probabilities, np.empty(items, np.int64), order)
+        _draw_by_aliases(state, rejection, probabilities, order, np.empty(len(out)), out)
+        return
+    _sort_decreasing(probabilities, order)
+    if replace or len(out) == 1:
+        guide = np.empty(_INTERVALS if len(out) > _INTERVALS else 1, np.int64)
+        _draw_by_inversion(state, probabilities, order, guide, out)
     else:
-        uniforms = np.empty(size)
-        fill_uniform(state, uniforms)
-        _draw_and_remove(uniforms, _sum_tree(probabilities[order]), order, out)
-    return out
-
-
-def _normalised(prob: ArrayLike, population: int, least_positive: int) -> Floats:
-    weights = floats("prob", prob).ravel(order="F")
-    if len(weights) != population:
-        raise InputError(
-            f"prob must hold a weight for each of {population} items, not {len(weights)}"
-        )
-    if population and not (weights.min() >= 0 and weights.max() < np.inf):
-        raise InputError("prob must hold finite weights of 0 or more")
-    positive = np.count_nonzero(weights)
-    if positive < least_positive:
-        raise InputError(
-            f"prob has {positive} positive weights, and this draw needs {least_positive}"
-        )
-    return weights / _sum_in_order(np.ascontiguousarray(weights))
+        tree = np.zeros(2 << math.ceil(math.log2(items)))
+        _draw_and_remove(state, probabilities, order, tree, out)
 
 
 @kernel()
-def _sum_in_order(values: Floats) -> float:
-    """Unlike R's `sum`, this one is in plain double."""
-    total = 0.0
-    for value in values:
-        total += value
-    return total
+def _normalise(weights: Floats, probabilities: Floats) -> tuple[int, int, int]:
+    """Divide the weights by their sum. Count those that are valid, positive and likely."""
+    total = 0.0  # Unlike R's `sum`, this one is in plain double.
+    valid = positive = likely = 0
+    for i in range(len(weights)):
+        total += weights[i]
+        valid += 0 <= weights[i] < math.inf
+        positive += weights[i] > 0
+    for i in range(len(weights)):
+        probabilities[i] = weights[i] / total
+        likely += probabilities[i] * len(weights) > _LIKELY_SHARE
+    return valid, positive, likely
 
 
-def _decreasing_order(values: Floats) -> Ints:
-    """The positions of the values, largest first, with ties as R's heapsort leaves them."""
-    ascending = np.sort(values)
-    if (ascending[1:] != ascending[:-1]).all():  # Any sort will do, and NumPy's is the fastest.
-        return np.argsort(-values).astype(np.int64, copy=False)
-    order = np.arange(len(values))
-    _heapsort(values.copy(), order)
-    return order
+def _sort_decreasing(values: Floats, order: Ints) -> None:
+    """Sort the values, and move `order` along. Ties end up as R's heapsort leaves them."""
+    if len(values) > _LONGEST_QUICK_HEAPSORT:
+        ascending = np.sort(values)
+        if (ascending[1:] != ascending[:-1]).all():  # Any sort will do, and NumPy's is the fastest.
+            order[:] = order[np.argsort(-values)]
+            values[:] = ascending[::-1]
+            return
+    _heapsort(values, order)
+
+
+@overload(_sort_decreasing)
+def _compile_sort(values: Any, order: Any) -> Any:
+    """Numba's own sorts are no faster than the heapsort, and are slow to compile."""
+
+    def sort(values: Any, order: Any) -> Any:
+        _heapsort(values, order)
+
+    return sort
 
 
 @kernel()
@@ -112,15 +113,25 @@ def _sift_down(values: Floats, order: Ints, parent: int, end: int) -> None:
     values[parent], order[parent] = value, position
 
 
-@kernel()
+@kernel(atomic=True)
 def _draw_by_inversion(
-    state: State, cumulative: Floats, guide: Ints, order: Ints, out: Ints
+    state: State, probabilities: Floats, order: Ints, guide: Ints, out: Ints
 ) -> None:
     """Take the first item whose cumulative probability reaches a uniform.
 
     The search for a uniform in the k-th of equal intervals starts at `guide[k]` (Chen and Asau,
     1974), and nearly always ends there.
     """
+    cumulative = probabilities
+    for position in range(1, len(cumulative)):
+        cumulative[position] += cumulative[position - 1]
+    cumulative[-1] = math.inf  # The last item takes whatever rounding leaves over.
+    position = 0
+    for k in range(len(guide)):
+        while cumulative[position] < k / len(guide):
+            position += 1
+        guide[k] = position
+
     for i in range(len(out)):
         uniform = next_uniform(state)
         position = guide[int(uniform * len(guide))]
@@ -133,12 +144,13 @@ def _draw_by_inversion(
 def _pair_with_aliases(shares: Floats, queue: Ints, aliases: Ints) -> None:
     """Top up each item whose share is below 1 from an item with more, which becomes its alias.
 
-    `shares`, whose mean is 1, become the chance that an item stands for itself when it is picked.
+    `shares` start as the probabilities. They end as the chance that an item stands for itself.
     """
     items = len(shares)
     # Small items fill the queue from the front, and large ones from the back.
     small, donor_at = 0, items
     for item in range(items):
+        shares[item] *= items
         queue[small] = queue[donor_at - 1] = item  # Writing both spares an unpredictable branch.
         is_small = shares[item] < 1
         small += is_small
@@ -155,57 +167,52 @@ def _pair_with_aliases(shares: Floats, queue: Ints, aliases: Ints) -> None:
         donor_at += shares[donor] < 1  # A donor that has given too much joins the small items.
 
 
-@kernel()
-def _pick_items(
-    state: State, rejection: bool, items: int, bits: int, out: Ints, points: Floats
+@kernel(atomic=True)
+def _draw_by_aliases(
+    state: State, rejection: bool, shares: Floats, aliases: Ints, points: Floats, out: Ints
 ) -> None:
-    """Pick items evenly, each with a point that will choose between the item and its alias."""
+    """Pick items evenly, each with a point that then chooses between the item and its alias."""
+    items = len(shares)
+    bits = math.ceil(math.log2(items))
     for i in range(len(out)):
         if rejection:
-            out[i] = next_candidate(state, bits)
+            out[i] = next_bits(state, bits)
             while out[i] >= items:
-                out[i] = next_candidate(state, bits)
+                out[i] = next_bits(state, bits)
             points[i] = next_uniform(state)
         else:  # One uniform gives both the item and, as its fraction, the point.
             scaled = next_uniform(state) * items
             out[i] = int(scaled)
             points[i] = scaled - out[i]
 
-
-@kernel()
-def _apply_aliases(shares: Floats, aliases: Ints, points: Floats, picks: Ints) -> None:
-    for i in range(len(picks)):
-        item = picks[i]
+    for i in range(len(out)):  # A loop of its own, so that its reads from memory overlap.
+        item = out[i]
         share = (shares[item] + item) - item  # Rounded as in R.
         alias = aliases[item]
-        picks[i] = item if points[i] < share else alias
+        out[i] = item if points[i] < share else alias
 
 
-def _sum_tree(leaves: Floats) -> Floats:
-    """A binary tree in which node k holds the sum of nodes 2k and 2k + 1. Node 1 is the root."""
-    width = 1 << (len(leaves) - 1).bit_length()
-    tree = np.zeros(2 * width)
-    tree[width : width + len(leaves)] = leaves
-    while width > 1:
-        level = tree[width : 2 * width]
-        tree[width // 2 : width] = level[::2] + level[1::2]
-        width //= 2
-    return tree
-
-
-@kernel()
-def _draw_and_remove(uniforms: Floats, tree: Floats, order: Ints, out: Ints) -> None:
+@kernel(atomic=True)
+def _draw_and_remove(
+    state: State, probabilities: Floats, order: Ints, tree: Floats, out: Ints
+) -> None:
     """Draw by inversion, and remove each item drawn: its leaf becomes 0, and its `order` -1.
 
     R adds up the remaining probabilities afresh for every draw. The tree finds the same item in
-    logarithmic time, unless the target lies within rounding of an item's edge.
+    logarithmic time, unless the target lies within rounding of an item's edge. Its node k holds the
+    sum of nodes 2k and 2k + 1, and node 1 is the root.
     """
     width = len(tree) // 2
     leaves = tree[width:]
+    for position in range(len(probabilities)):
+        leaves[position] = probabilities[position]
+    for node in range(width - 1, 0, -1):
+        tree[node] = tree[2 * node] + tree[2 * node + 1]
+
     rounding = len(tree) * 2.0**-52  # More than any sum of these leaves can be out by, relatively.
     remaining = 1.0
     for i in range(len(out)):
-        target = remaining * uniforms[i]
+        target = remaining * next_uniform(state)
         node, before = 1, 0.0
         while node < width:
             node *= 2

@@ -1,0 +1,144 @@
+"""From a kernel for one draw to a method of the stream: counting, recycling and checking."""
+
+import math
+import warnings
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numba import types
+from numba.extending import overload
+
+from pyport.checks import Floats, Ints, real_number
+from pyport.compiled import entry_point, kernel
+from pyport.errors import InputError
+from pyport.rbase import continuous, discrete
+from pyport.rbase.arguments import LARGEST_INTEGER, PLAIN_NUMBERS, doubles
+from pyport.rbase.twister import STATE_TYPE, State
+
+Draw = Callable[[State, float, float], float]
+
+RATE_AND_SCALE = "give rate or scale, but not both"
+
+
+class Distribution:
+    """A kernel for one draw, with the names of its parameters.
+
+    If it `counts`, its draws are integers, unless one is missing or too large for R's integers.
+    """
+
+    def __init__(self, draw: Draw, first: str, second: str = "", counts: bool = False) -> None:
+        def one(state: State, a: float, b: float) -> float:
+            return draw(state, a, b)
+
+        def fill(state: State, a: float | Floats, b: float | Floats, out: Floats) -> bool:
+            """Whether no draw is NaN. Given two floats, the compiler sets the method up once."""
+            all_valid = True
+            for i in range(len(out)):
+                out[i] = draw(state, _recycled(a, i), _recycled(b, i))
+                all_valid &= not math.isnan(out[i])
+            return all_valid
+
+        self.kernel = draw
+        self._one = kernel(atomic=True)(one)
+        self.fill = kernel(atomic=True)(fill)
+        self.names = first, second
+        self.counts = counts
+
+    @cached_property
+    def _quick_one(self) -> Callable[..., float]:
+        return entry_point(self._one, STATE_TYPE, types.float64, types.float64)
+
+    @cached_property
+    def _quick_fill(self) -> Callable[..., bool]:
+        return entry_point(self.fill, STATE_TYPE, types.float64, types.float64, types.float64[::1])
+
+    def draw(self, state: State, n: Any, a: Any, b: Any = 0.0) -> Any:
+        """`n` draws, or a single number if `n` is None. A sampler's loop feels every line here."""
+        are_numbers = type(a) in PLAIN_NUMBERS and type(b) in PLAIN_NUMBERS
+        if not are_numbers:
+            a, b = _parameter(self.names[0], a, n), _parameter(self.names[1], b, n)
+
+        if n is None:
+            value = self._quick_one(state, a, b)
+            if value != value:
+                _warn_of_nan()
+            return int(value) if self.counts and value <= LARGEST_INTEGER else value
+
+        out = np.empty(n if type(n) is int and 0 <= n <= LARGEST_INTEGER else _count(n))
+        fill = self._quick_fill if are_numbers else self.fill
+        if not fill(state, a, b, out):
+            _warn_of_nan()
+        if self.counts:
+            integers = out.view(np.int64)
+            if _turn_into_integers(out, integers):
+                return integers
+        return out
+
+
+def _count(n: Any) -> int:
+    """How many numbers R draws for the argument `n`."""
+    values = doubles("n", n)
+    if values.size != 1:
+        return values.size
+    return int(real_number("n", values.item(), 0, LARGEST_INTEGER))
+
+
+def _parameter(name: str, given: Any, n: object) -> float | Floats:
+    """One number as a float, and any other count of them as a vector."""
+    if type(given) in PLAIN_NUMBERS:
+        return float(given)
+    values = doubles(name, given).ravel(order="F")
+    if len(values) == 1:
+        return values.item()
+    if n is None:
+        raise InputError(f"{name} holds {len(values)} numbers: give n, the number of draws")
+    return values
+
+
+def _warn_of_nan() -> None:
+    warnings.warn("the parameters are out of range, which gives NaN", RuntimeWarning, stacklevel=4)
+
+
+def _recycled(parameter: float | Floats, i: int) -> float:
+    """The parameter of draw `i`, for kernels. A vector starts again when it runs out."""
+    raise NotImplementedError
+
+
+@overload(_recycled)
+def _compile_recycled(parameter: Any, i: Any) -> Any:
+    def of_vector(parameter: Any, i: Any) -> Any:
+        if i < len(parameter):
+            return float(parameter[i])
+        return float(parameter[i % len(parameter)]) if len(parameter) else math.nan
+
+    def of_number(parameter: Any, i: Any) -> Any:
+        return float(parameter)
+
+    return of_vector if isinstance(parameter, types.Array) else of_number
+
+
+@kernel()
+def _turn_into_integers(counts: Floats, same_memory: Ints) -> bool:
+    """Convert the counts in place, if all of them are among R's integers."""
+    all_fit = True
+    for i in range(len(counts)):
+        all_fit &= counts[i] <= LARGEST_INTEGER
+    if all_fit:
+        for i in range(len(counts)):
+            same_memory[i] = int(counts[i])
+    return all_fit
+
+
+UNIFORM = Distribution(continuous.uniform, "min", "max")
+NORMAL = Distribution(continuous.normal, "mean", "sd")
+LOGNORMAL = Distribution(continuous.lognormal, "meanlog", "sdlog")
+EXPONENTIAL = Distribution(continuous.exponential, "rate")
+GAMMA_BY_RATE = Distribution(continuous.gamma_by_rate, "shape", "rate")
+GAMMA_BY_SCALE = Distribution(continuous.gamma, "shape", "scale")
+CHI_SQUARED = Distribution(continuous.chi_squared, "df")
+STUDENT = Distribution(continuous.student, "df")
+BETA = Distribution(continuous.beta, "shape1", "shape2")
+BINOMIAL = Distribution(discrete.binomial, "size", "prob", counts=True)
+POISSON = Distribution(discrete.poisson, "lam", counts=True)
