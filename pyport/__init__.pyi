@@ -12,12 +12,12 @@ from .parity.report import Report as Report
 from .parity.report import Stage as Stage
 from .parity.verification import verify as verify
 from .schema import read_table as read_table
-from .study.comparison import Comparison as Comparison
-from .study.comparison import compare as compare
+from .study.compare import compare as compare
 from .study.model import Model as Model
 from .study.model import load_model as load_model
-from .study.training import Training as Training
-from .study.training import train as train
-from .study.verdict import Verdict as Verdict
+from .study.results.learning_curves import Comparison as Comparison
+from .study.results.training import Training as Training
+from .study.train import train as train
+from .study.validation.verdict import Verdict as Verdict
 
 __version__: str

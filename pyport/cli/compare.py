@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import pyport
 from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
 from pyport.cli.study_options import labelled_table
@@ -61,12 +62,10 @@ def compare(
     data = inputs.data_or_example(data)
     output.check_outputs([data, test], csv, plot=plot)
 
-    from pyport.study import comparison
-
     table = inputs.read_raw(data, reading)
     test_table = None if test is None else inputs.read_raw(test, reading, "the test data")
     with _exiting_on_sigterm():
-        result = comparison.compare(table, test=test_table, **settings)
+        result = pyport.compare(table, test=test_table, **settings)
         terminal.remark(*result.remarks)
         if plot is not None:
             output.write_figure(plot, result.plot())
@@ -75,7 +74,7 @@ def compare(
         if csv == output.STDOUT:
             terminal.remark(result.verdict)
         else:
-            terminal.say(result)
+            terminal.say(result.summary)
 
 
 @contextmanager

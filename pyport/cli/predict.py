@@ -45,7 +45,7 @@ def predict(
     """
     output.check_outputs([model, data], csv)
 
-    from pyport.study.model import load_model
+    from pyport.study.model import choices, load_model, range_remarks
     from pyport.tables.writing import Coded, CsvColumn, csv_bytes
 
     saved = load_model(model)
@@ -53,11 +53,11 @@ def predict(
         positive = saved.classes[saved.positive_code]
         terminal.remark(f"Predicting {positive!r} where its probability is at least {threshold:g}.")
     raw = inputs.read_raw(data, reading, to_predict=saved.schema.names)
-    read = saved.read(raw, unseen)
-    terminal.remark(*read.remarks)
+    read = saved.schema.read(raw, unseen)
+    terminal.remark(*range_remarks(saved, read.values), *read.remarks)
 
     result: dict[str, CsvColumn] = {
-        "prediction": Coded(saved.classes, saved.choices(read.values, threshold))
+        "prediction": Coded(saved.classes, choices(saved, read.values, threshold))
     }
     if proba:
         probabilities = saved.predictor.probabilities(read.values)

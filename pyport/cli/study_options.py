@@ -15,9 +15,10 @@ _SHARED = (
     click.argument("data", type=options.FILE, required=False),
     options.label,
     click.option("--positive", metavar="CLASS", help="The event.  [default: the second of two]"),
-    click.option("--group", metavar="COL", help="Keep each of its values on one side of a split."),
+    _columns("--group", "Keep rows that agree in these columns on one side of a split."),
+    click.option("--counts", metavar="COL", help="Make each row as many rows as this column says."),
     _columns("--drop", "Leave these columns out."),
-    _columns("--keep", "Use these columns, though they look like identifiers or leaks."),
+    _columns("--keep", "Use these columns, though they look like identifiers, counts or leaks."),
     _columns("--categorical", "Treat these columns as categories."),
     options.seed,
 )

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import pyport
 from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
 from pyport.cli.study_options import labelled_table
@@ -53,9 +54,7 @@ def train(
     data = inputs.data_or_example(data)
     output.check_outputs([data], save, csv, plot=plot)
 
-    from pyport.study import training
-
-    result = training.train(inputs.read_raw(data, reading), **settings)
+    result = pyport.train(inputs.read_raw(data, reading), **settings)
     terminal.remark(*result.remarks)
     if plot is not None:
         output.write_figure(plot, result.plot())
@@ -66,4 +65,4 @@ def train(
         terms = result.weights if result.coefficients is None else result.coefficients
         output.write_csv(csv, terms.reset_index(names="term", allow_duplicates=True))
     if csv != output.STDOUT:
-        terminal.say(result)
+        terminal.say(result.summary)

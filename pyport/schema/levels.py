@@ -49,7 +49,7 @@ class Factor:
     codes: Ints
     remarks: list[str]
 
-    def on(self, rows: Bools | slice) -> "Factor":
+    def on(self, rows: Bools | Ints | slice) -> "Factor":
         """Some of the rows, with the levels that occur in them."""
         codes = self.codes[rows]
         used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])

@@ -1,22 +1,30 @@
-"""A trained model: from a table of raw columns to labels."""
+"""A trained model, and its file: JSON of plain data, described in docs/model-file.md."""
 
+import warnings
 from dataclasses import dataclass
 from typing import Literal
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from pyport import files
 from pyport.checks import Floats, Ints, one_of, real_number
 from pyport.errors import InputError
 from pyport.files import PathLike
-from pyport.schema import Level, TableLike, raw_table
-from pyport.schema.columns import Values
-from pyport.study import model_file
+from pyport.learners.predictor import Predictor
+from pyport.schema import Column, Level, Schema, TableLike, raw_table
+from pyport.schema.levels import Spellings
 from pyport.text import listing
+
+_LATEST_VERSION = 2
+
+# By Chebyshev's inequality, at most 1% of the training rows lay this many standard deviations out.
+_FAR = 10
 
 
 @dataclass(frozen=True, repr=False)
-class Model(model_file.Contents):
+class Model:
     """A fitted classifier, together with how it reads a table.
 
     Attributes
@@ -30,6 +38,11 @@ class Model(model_file.Contents):
     positive : int or None
         The position of the class that a threshold refers to. Of two classes, None means the second.
     """
+
+    name: str
+    schema: Schema
+    predictor: Predictor
+    positive: int | None = None
 
     @property
     def label(self) -> str:
@@ -73,10 +86,10 @@ class Model(model_file.Contents):
         InputError
             If a column is absent, a cell cannot be read, or `threshold` has no positive class.
         """
-        choices = self.choices(self.read(frame, unseen).values, threshold)
+        chosen = choices(self, self._read(frame, unseen), threshold)
         types = {type(level) for level in self.classes}
         is_numeric = len(types) == 1 and str not in types
-        return np.array(self.classes, None if is_numeric else object)[choices]
+        return np.array(self.classes, None if is_numeric else object)[chosen]
 
     def predict_proba(
         self, frame: TableLike, *, unseen: Literal["stop", "impute"] = "stop"
@@ -98,7 +111,7 @@ class Model(model_file.Contents):
         InputError
             If a column is absent, or a cell cannot be read.
         """
-        return self.predictor.probabilities(self.read(frame, unseen).values)
+        return self.predictor.probabilities(self._read(frame, unseen))
 
     def save(self, path: PathLike) -> None:
         """Write the model as one JSON file, atomically.
@@ -113,28 +126,23 @@ class Model(model_file.Contents):
         InputError
             If it cannot be written.
         """
-        model_file.write(path, self)
-
-    def read(self, data: TableLike, unseen: Literal["stop", "impute"]) -> Values:
-        """The feature columns of new rows, as `choices` and the predictor take them.
-
-        Parameters
-        ----------
-        data, unseen
-            As `frame` and `unseen` for `predict`.
-
-        Returns
-        -------
-        Values
-            `values` of shape (columns, rows), and `remarks` on what is imputed or pooled.
-
-        Raises
-        ------
-        InputError
-            If a column is absent, or a cell cannot be read.
-        """
-        one_of("unseen", unseen, ("stop", "impute"))
-        return self.schema.read(raw_table(data, "the data", to_predict=self.schema.names), unseen)
+        scaling = self.predictor.scaling
+        file = _Version2(
+            format="pyport-model",
+            version=_LATEST_VERSION,
+            model=self.name,
+            label=self.label,
+            classes=self.classes,
+            columns=self.schema.columns,
+            preprocessing=_Preprocessing(scaling.centres.tolist(), scaling.factors.tolist()),
+            rule=self.predictor.kind,
+            parameters={key: array.tolist() for key, array in self.predictor.parameters().items()},
+            positive=None if self.positive is None else self.classes[self.positive],
+            spellings=self.schema.spellings,
+            identifiers=self.schema.identifiers,
+        )
+        text = msgspec.json.format(msgspec.json.encode(file), indent=1)
+        files.write_atomically(path, text + b"\n")
 
     @property
     def positive_code(self) -> int:
@@ -148,36 +156,46 @@ class Model(model_file.Contents):
             )
         return 1
 
-    def choices(self, values: Floats, threshold: float | None = None) -> Ints:
-        """The position of each row's predicted class.
+    def _read(self, frame: TableLike, unseen: Literal["stop", "impute"]) -> Floats:
+        one_of("unseen", unseen, ("stop", "impute"))
+        raw = raw_table(frame, "the data", to_predict=self.schema.names)
+        values = self.schema.read(raw, unseen).values
+        for remark in range_remarks(self, values):
+            warnings.warn(remark, stacklevel=3)
+        return values
 
-        Parameters
-        ----------
-        values : ndarray of shape (columns, rows)
-            From `read`.
-        threshold : float, optional
-            As for `predict`.
 
-        Returns
-        -------
-        ndarray of shape (rows,)
-            Positions in `classes`.
+def choices(model: Model, values: Floats, threshold: float | None) -> Ints:
+    """The position of each row's predicted class, for values of shape (columns, rows)."""
+    if threshold is None:
+        return model.predictor.choices(values)
+    real_number("threshold", threshold, 0, 1)
+    positive = model.positive_code
+    is_positive = model.predictor.probabilities(values)[:, positive] >= threshold
+    if len(model.classes) == 2:
+        return np.where(is_positive, positive, 1 - positive)
+    others = model.predictor.log_probabilities(values)
+    others[:, positive] = -np.inf
+    return np.where(is_positive, positive, others.argmax(axis=1))
 
-        Raises
-        ------
-        InputError
-            If `threshold` is not from 0 to 1, or there is no positive class.
-        """
-        if threshold is None:
-            return self.predictor.choices(values)
-        real_number("threshold", threshold, 0, 1)
-        positive = self.positive_code
-        is_positive = self.predictor.probabilities(values)[:, positive] >= threshold
-        if len(self.classes) == 2:
-            return np.where(is_positive, positive, 1 - positive)
-        others = self.predictor.log_probabilities(values)
-        others[:, positive] = -np.inf
-        return np.where(is_positive, positive, others.argmax(axis=1))
+
+def range_remarks(model: Model, values: Floats) -> list[str]:
+    """A remark on the columns that have more far values than their training rows can have had."""
+    scaling = model.predictor.scaling
+    columns, features = scaling.layout.number_columns, scaling.layout.number_features
+    numbers = scaling.layout.numbers_of(values)
+    centres = scaling.centres[features, None]
+    with np.errstate(all="ignore"):
+        reach = _FAR / scaling.factors[features, None]
+        is_far = (numbers < centres - reach) | (numbers > centres + reach)
+    far = np.count_nonzero(is_far, axis=1) * _FAR**2 > np.count_nonzero(~np.isnan(numbers), axis=1)
+    if not far.any():
+        return []
+    names = listing(model.schema.columns[j].name for j in columns[far])
+    return [
+        f"Values of {names} lie far outside the training range, over {_FAR} standard deviations "
+        "from its mean: check their unit."
+    ]
 
 
 def load_model(path: PathLike) -> Model:
@@ -197,5 +215,71 @@ def load_model(path: PathLike) -> Model:
     InputError
         If the file cannot be read, is damaged, or needs a later pyport.
     """
-    saved = model_file.read(path)
-    return Model(saved.name, saved.schema, saved.predictor, saved.positive)
+    text = files.as_utf8(files.read_bytes(path), path)
+    try:
+        version = msgspec.json.decode(text, type=_Header).version
+        if version < 1:
+            raise ValueError(f"there is no format version {version}")
+        if version == 1:  # It kept numbers in place of their text, so it matches by value.
+            fields = msgspec.structs.asdict(msgspec.json.decode(text, type=_Version1))
+            return _model(_Version2(**fields, positive=None, spellings="by-value", identifiers=[]))
+        if version <= _LATEST_VERSION:
+            return _model(msgspec.json.decode(text, type=_Version2))
+    except (msgspec.DecodeError, RecursionError, TypeError, ValueError) as error:
+        raise InputError(
+            f"{path} is damaged or is not a pyport model ({error}): save the model again"
+        ) from None
+    raise InputError(
+        f"{path} has format version {version}, and this pyport reads up to {_LATEST_VERSION}: "
+        "upgrade pyport"
+    )
+
+
+class _Header(msgspec.Struct):
+    format: Literal["pyport-model"]
+    version: int
+
+
+class _Preprocessing(msgspec.Struct, forbid_unknown_fields=True):
+    centres: list[float]
+    factors: list[float]
+
+
+class _Version1(_Header, forbid_unknown_fields=True):
+    model: str
+    label: str
+    classes: list[Level]
+    columns: list[Column]
+    preprocessing: _Preprocessing
+    rule: str
+    parameters: dict[str, list[float | list[float | list[float]]]]
+
+
+class _Version2(_Version1):
+    positive: Level | None
+    spellings: Spellings
+    identifiers: list[str]
+
+
+def _model(file: _Version2) -> Model:
+    if len(set(file.classes)) < max(len(file.classes), 2):
+        raise ValueError("it needs two or more different classes")
+    if not file.columns or len({column.name for column in file.columns}) < len(file.columns):
+        raise ValueError("it needs one or more different columns")
+    for column in file.columns:
+        if (column.categories is None) != (column.count == 0):
+            raise ValueError(f"column {column.name!r} is neither numbers nor categories")
+    if file.positive is not None and file.positive not in file.classes:
+        raise ValueError(f"the positive class {file.positive!r} is none of its classes")
+
+    schema = Schema(file.label, file.classes, file.columns, file.spellings, file.identifiers)
+    predictor = Predictor.from_arrays(
+        file.rule,
+        file.parameters,
+        centres=file.preprocessing.centres,
+        factors=file.preprocessing.factors,
+        category_counts=schema.category_counts,
+        classes=len(file.classes),
+    )
+    positive = None if file.positive is None else file.classes.index(file.positive)
+    return Model(file.model, schema, predictor, positive)

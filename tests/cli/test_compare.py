@@ -19,7 +19,7 @@ def test_it_prints_intervals_and_a_verdict_and_draws(pyport_command):
 
 
 def test_the_csv_is_the_curve(pyport_command):
-    train, test = (table(40, 3, seed).assign(hour=[1, 2, 3, 4] * 10) for seed in (0, 1))
+    train, test = (table(40, 3, seed).assign(hour=[1, 2, 3, 4, 5] * 8) for seed in (0, 1))
     train.to_csv("train.csv", sep=";", decimal=",")
     test.iloc[:, ::-1].to_excel("test.xlsx", index=False)
     words = "--label y --drop x3 --categorical hour --sizes 10,40 --repeats 3 --seed 5 --jobs 1"

@@ -2,6 +2,7 @@ import io
 from pathlib import Path
 
 import pandas as pd
+import pytest
 
 import pyport
 from tests.support import ROOT, table
@@ -82,3 +83,18 @@ def test_an_unseen_category_stops_and_the_remedy_works(pyport_command):
     assert "1 in 'site'" in imputed.stderr
     emptied = predictions(pyport_command, "dose,site\n12,north\n12,\n", "--proba", model=model)
     assert imputed.stdout.splitlines() == emptied
+
+
+def test_a_column_in_another_unit_gets_a_remark(pyport_command):
+    frame = table(200, 2).assign(x2=lambda frame: frame["x2"] ** 8)
+    model = pyport.train(frame).model
+    model.save("model.json")
+    frame.to_csv("same.csv", index=False)
+    assert pyport_command("predict", "model.json", "same.csv").stderr == ""
+
+    frame["x1"] *= 1000
+    frame.to_csv("new.csv", index=False)
+    remark = "Values of 'x1' lie far outside the training range"
+    assert remark in pyport_command("predict", "model.json", "new.csv").stderr
+    with pytest.warns(UserWarning, match=remark):
+        model.predict_proba(frame)

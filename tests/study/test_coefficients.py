@@ -16,6 +16,10 @@ def frame():
     )
 
 
+def _words(result):
+    return " ".join(str(result).split())
+
+
 def _statsmodels_table(frame, **options):
     fit = smf.logit("y ~ x1 + x2 + dose", frame).fit(disp=False, tol=1e-12, **options)
     ratios = np.exp(pd.concat([fit.params, fit.conf_int()], axis=1))
@@ -43,16 +47,39 @@ def test_with_groups_the_standard_errors_are_statsmodels_clustered_ones(frame):
     frame["ward"] = np.random.default_rng(0).integers(25, size=240)
     frame.loc[::9, "x1"] = np.nan
     ours = pyport.train(frame, "y", "logistic", group="ward").coefficients
-    clustered = {"cov_type": "cluster", "cov_kwds": {"groups": frame["ward"]}, "use_t": True}
-    theirs = _statsmodels_table(frame.fillna({"x1": frame["x1"].mean()}), **clustered)
+    clustered = {
+        "cov_type": "cluster",
+        "cov_kwds": {"groups": frame.dropna()["ward"]},
+        "use_t": True,
+    }
+    theirs = _statsmodels_table(frame.dropna(), **clustered)
     np.testing.assert_allclose(ours, theirs, rtol=1e-6)
 
 
-def test_copying_every_row_does_not_shrink_the_standard_errors(frame):
-    once, fivefold = (
-        pyport.train(pd.concat([frame] * times), "y", "logistic").coefficients for times in (1, 5)
-    )
-    np.testing.assert_allclose(fivefold["std_error"], once["std_error"], rtol=0.15)
+def test_copies_leave_the_table_as_glm_gives_it(frame):
+    frame = pd.concat([frame] * 3)
+    result = pyport.train(frame, "y", "logistic")
+    assert result.problem.grouping.count == 240
+    np.testing.assert_allclose(result.coefficients, _statsmodels_table(frame), rtol=1e-6)
+
+
+def test_rows_with_missing_values_are_left_out_of_the_table_alone(frame):
+    frame.loc[::4, "x1"], frame.loc[1, "dose"] = np.nan, None
+    result = pyport.train(frame, "y", "logistic")
+    np.testing.assert_allclose(result.coefficients, _statsmodels_table(frame.dropna()), rtol=1e-6)
+    assert "from 179 rows" in _words(result)
+    assert "leaves out 61 rows" in _words(result)
+    assert "The model that predicts imputes, so" in _words(result)
+    filled = pyport.train(frame.fillna({"x1": frame["x1"].mean()}), "y", "logistic")
+    np.testing.assert_allclose(result.weights, filled.weights, rtol=1e-6)
+
+
+def test_a_column_in_small_units_has_an_odds_ratio_that_differs_from_1(frame):
+    result = pyport.train(frame.assign(x2=1e4 * frame["x2"]), "y", "logistic")
+    [line] = [line for line in str(result).splitlines() if line.startswith("x2")]
+    ratio, low, _, high = line.split()[-4:]
+    exact = result.coefficients.loc["x2", ["odds_ratio", "low", "high"]]
+    np.testing.assert_allclose(np.log(list(map(float, [ratio, low, high]))), np.log(exact), 0.05)
 
 
 @pytest.mark.live_r
@@ -68,13 +95,27 @@ def test_birthwt_equals_glm_with_an_aliased_term(R):
     np.testing.assert_allclose(ours.drop(index="twice"), theirs, rtol=1e-6)
 
 
-def test_a_penalised_fit_has_estimates_and_no_tests(frame):
+def test_under_separation_the_other_terms_keep_their_tests(frame):
     frame.loc[frame["dose"] == "high", "y"] = 1
     result = pyport.train(frame, "y", "logistic")
+    assert result.coefficients.loc["dose=high"].isna().all()
+    rest = frame[frame["dose"] != "high"].astype({"dose": str})
+    theirs = smf.logit("y ~ x1 + x2 + dose", rest).fit(disp=False, tol=1e-12)
+    ours = result.coefficients.loc[["(intercept)", "dose=mid", "x1", "x2"]]
+    np.testing.assert_allclose(
+        ours[["estimate", "p_value"]].T, [theirs.params, theirs.pvalues], 1e-6
+    )
+    assert "no finite estimate for 'dose=high'" in _words(result)
     assert result.penalised
-    assert 1 < result.coefficients.loc["dose=high", "estimate"] < 10
-    assert result.coefficients[["std_error", "p_value", "low", "high"]].isna().all(axis=None)
-    assert "penalised and have no p-values" in " ".join(str(result).split())
+    assert "The model that predicts takes a penalty" in _words(result)
+
+
+def test_with_no_complete_row_the_weights_are_shown(frame):
+    frame.loc[:120, "x1"], frame.loc[120:, "x2"] = np.nan, np.nan
+    result = pyport.train(frame, "y", "logistic")
+    assert result.coefficients.isna().all(axis=None)
+    assert "Weights for the log-odds" in _words(result)
+    assert "0 complete rows" in _words(result)
 
 
 def test_other_models_have_weights_alone(frame):

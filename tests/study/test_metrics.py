@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn import metrics as theirs
 
-from pyport.study.metrics import Predictions, all_scores, auc_values
+from pyport.study.validation.metrics import Predictions, all_scores, auc_values
 
 
 def _case(classes, rows=200):

@@ -3,17 +3,17 @@ import pytest
 
 import pyport
 from pyport.errors import InputError
-from pyport.schema import Column
-from pyport.study.pooling import learn_pooling
+from pyport.schema import Column, Schema
+from pyport.study.data.pooling import pool
+from pyport.study.data.table import Table
 from tests.support import table
 
 NAN = np.nan
 
 
-def _pooling(counts):
-    column = Column("town", list("abcde")[: len(counts)])
-    values = np.repeat(np.arange(len(counts)), counts)[None].astype(float)
-    return learn_pooling([column], np.array([len(counts)]), values)
+def _towns(codes):
+    schema = Schema("y", [0, 1], [Column("town", list("abcde"))])
+    return Table(schema, np.array([codes], float), np.zeros(len(codes), int))
 
 
 @pytest.mark.parametrize(
@@ -25,8 +25,9 @@ def _pooling(counts):
     ],
 )
 def test_the_codes_of_rare_absent_and_new_categories(counts, recoded):
-    new_rows = np.array([[0, 1, 2, 3, 4, 5, NAN]])
-    np.testing.assert_array_equal(_pooling(counts).apply(new_rows), [[*recoded, NAN]])
+    training = _towns(np.repeat(np.arange(5), counts))
+    _, new = pool(training, _towns([0, 1, 2, 3, 4, 5, NAN]))
+    np.testing.assert_array_equal(new.values, [[*recoded, NAN]])
 
 
 def test_a_saved_model_sends_new_values_to_the_pool(tmp_path):

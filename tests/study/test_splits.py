@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
-from pyport.study.splits import Splitter, most_training_rows
+from pyport.study.validation.splits import Splitter, most_training_rows
 
 seeded = settings(derandomize=True, deadline=None, database=None)
 

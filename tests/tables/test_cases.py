@@ -7,7 +7,6 @@ import pytest
 
 import pyport
 from pyport.errors import InputError
-from pyport.study.table import prepare
 
 CASES = Path(__file__).with_name("cases")
 
@@ -31,7 +30,7 @@ CASES = Path(__file__).with_name("cases")
     ],
 )
 def test_read_whole(pyport_command, file, options, rows, features, classes):
-    table = prepare(pyport.read_table(CASES / file, **options))
+    table = pyport.train(pyport.read_table(CASES / file, **options), model="majority").problem.table
     assert (len(table), len(table.columns), table.classes) == (rows, features, classes)
     words = [f"--{name}={value}" for name, value in options.items()]
     summary = pyport_command("train", CASES / file, *words).stdout
@@ -85,10 +84,10 @@ def test_an_assumed_encoding_is_shown_by_a_word(pyport_command):
 def predicted(pyport_command):
     """Train on one file and predict another: by the commands, and the same in Python."""
 
-    def run(train, new):
-        pyport_command("train", train, "--save", "model.json")
+    def run(train, new, keep=()):
+        pyport_command("train", train, *(f"--keep={name}" for name in keep), "--save", "model.json")
         by_command = pyport_command("predict", "model.json", new).stdout.splitlines()[1:]
-        model = pyport.train(pyport.read_table(train)).model
+        model = pyport.train(pyport.read_table(train), keep=keep).model
         assert model.predict(pyport.read_table(new)).tolist() == by_command
         return by_command
 
@@ -101,8 +100,8 @@ def test_codes_come_back_as_typed(predicted):
 
 def test_a_row_alone_gets_the_answer_that_it_gets_beside_others(predicted):
     Path("beside.csv").write_text("protein,age\n-,50\n+,50\n")
-    assert predicted(CASES / "dip.csv", CASES / "dip_one.csv") == ["healthy"]
-    assert predicted(CASES / "dip.csv", "beside.csv") == ["healthy", "ill"]
+    assert predicted(CASES / "dip.csv", CASES / "dip_one.csv", ["protein"]) == ["healthy"]
+    assert predicted(CASES / "dip.csv", "beside.csv", ["protein"]) == ["healthy", "ill"]
 
 
 def test_a_sheets_per_cent_is_a_csvs(predicted):
@@ -115,6 +114,6 @@ def test_categories_that_all_look_like_numbers_in_the_new_rows(predicted):
     frame = pd.DataFrame({"off": ["10%", "20%", "none"] * 20, "y": ["no", "yes", "no"] * 20})
     frame.to_csv("data.csv", index=False)
     Path("new.csv").write_text("off\n20%\n10%\n")
-    assert predicted("data.csv", "new.csv") == ["yes", "no"]
+    assert predicted("data.csv", "new.csv", ["off"]) == ["yes", "no"]
     Path("new.csv").write_text("off\nnone\n20%\n10%\n")  # Without the model, none may be a name.
     assert pyport.load_model("model.json").predict("new.csv").tolist() == ["no", "yes", "no"]

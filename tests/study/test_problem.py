@@ -5,25 +5,32 @@ import pytest
 from pyport import limits
 from pyport.errors import InputError
 from pyport.schema import Schema, raw_table
-from pyport.study.table import prepare, prepare_test
+from pyport.study.data.problem import pose_problem, pose_test
 from tests.support import table
 
 FRAME = table(30, 2, labels=("no", "yes"))
 
 
-def test_every_decision_is_counted():
+def pose(frame, label=None, **options):
+    return pose_problem(raw_table(frame, "the data"), label=label, **options)
+
+
+def prepare(frame, label=None, **options):
+    return pose(frame, label, **options).table
+
+
+def test_every_decision_is_counted_and_what_was_left_out_comes_first():
     frame = FRAME.assign(id=range(30), site=["east", "north", "west"] * 10, same=1, empty=np.nan)
     frame.loc[:1, "x1"], frame.loc[2, "site"], frame.loc[5:7, "y"] = np.nan, None, None
     frame.loc[8, ["site", "y"]] = "EAST", " No"
-    prepared = prepare(frame, "Y")
-    assert [column.name for column in prepared.columns] == ["x1", "x2", "site"]
-    assert prepared.remarks == [
-        "Left out 'id': its values are unique, so it identifies rows.",
-        "In column 'y', read 'No' as 'no'.",
-        "Left out 3 unlabelled rows of the data.",
-        "In column 'site', read 'EAST' as 'east'.",
-        "Column 'site' has 3 categories: 'east', 'north', 'west'.",
+    problem = pose(frame, "Y")
+    assert problem.table.schema.names == ["x1", "x2", "site"]
+    assert problem.remarks == [
+        "Left out 3 of 30 rows of the data: the label 'y' is missing.",
+        "Left out 'id': identifiers of rows or subjects.",
         "Left out 'same', 'empty': empty, or the same in every row.",
+        "In column 'y', read 'No' as 'no'.",
+        "In column 'site', read 'EAST' as 'east'.",
         "Imputed 3 missing values in the data from the training rows: 2 in 'x1', 1 in 'site'.",
     ]
 
@@ -65,20 +72,20 @@ def test_too_many_columns(monkeypatch):
 
 def test_dates_free_text_and_identifiers_are_left_out_unless_named():
     frame = table(60, 1, labels=("no", "yes")).assign(
-        ticket=[f"T{i % 40}" for i in range(60)],
+        ticket=[f"T{i % 39}" for i in range(60)],
         patient_id=np.arange(60) // 3,
         day=["2024-01-01", "2024-01-02", "2024-01-03"] * 20,
     )
-    plain = prepare(frame, "y")
-    assert [column.name for column in plain.columns] == ["x1"]
-    assert plain.identifiers["patient_id"].tolist() == frame["patient_id"].tolist()
-    assert plain.remarks == [
+    plain = pose(frame, "y")
+    assert plain.table.schema.names == ["x1"]
+    assert plain.grouping.codes.tolist() == frame["patient_id"].tolist()
+    assert plain.remarks[:2] == [
         "Left out 'day': dates or times. --categorical makes each one a category.",
         "Left out 'ticket': text that differs in most rows. --keep makes it a feature.",
     ]
     named = prepare(frame, "y", keep="ticket, patient_id", categorical=["day"])
-    assert named.schema.category_counts.tolist() == [0, 40, 0, 3]
-    assert prepare(frame, drop="ticket", group="patient_id").label == "y"
+    assert named.schema.category_counts.tolist() == [0, 39, 0, 3]
+    assert prepare(frame, drop="ticket", group="patient_id").schema.label == "y"
 
 
 def test_a_pool_takes_rare_and_new_categories():
@@ -91,8 +98,13 @@ def test_a_pool_takes_rare_and_new_categories():
 
 
 def test_a_test_table_follows_the_training_table():
-    like = prepare(FRAME.assign(site=["east", "west"] * 15), "y")
-    test = prepare_test(FRAME.assign(site=["WEST", "c"] * 15).iloc[:, ::-1], like)
-    np.testing.assert_array_equal(test.values[:, :2], [*like.values[:2, :2], [1, np.nan]])
+    frame = FRAME.assign(site=["east", "west", "west"] * 10)
+
+    def read(rows):
+        tables = (raw_table(rows, "the test data"), raw_table(frame, "the data"))
+        return pose_test(*tables, pose(frame, "y")).table
+
+    test = read(FRAME.assign(site=["WEST", "c"] * 15).iloc[:, ::-1])
+    np.testing.assert_array_equal(test.values[:, :2], [*FRAME.iloc[:2, :2].T.to_numpy(), [1, 2]])
     with pytest.raises(InputError, match="the label 'maybe', which training never saw"):
-        prepare_test(FRAME.assign(site="east", y="maybe"), like)
+        read(FRAME.assign(site="east", y="maybe"))

@@ -17,6 +17,25 @@ def test_train_shows_counts_scores_mistakes_and_the_saved_model():
     assert "Reference levels: 'arm=a'." in words
 
 
+@pytest.mark.parametrize("function", [pyport.train, pyport.compare])
+def test_a_printed_result_leads_with_what_was_left_out(function):
+    frame = table(90, 1, labels=("low", "N/A", "high")).assign(id=range(90))
+    result = function(frame, "y")
+    assert str(result).splitlines()[:3] == [
+        "Left out 30 of 90 rows of the data: the label 'y' is missing ('N/A').",
+        "Left out 'id': identifiers of rows or subjects.",
+        "",
+    ]
+    assert str(result).endswith(result.summary)
+
+
+def test_the_columns_of_categories_share_a_line():
+    frame = table(60, 1).assign(arm=list("abc") * 20, site=list("pqrst") * 12)
+    result = pyport.train(frame, "y")
+    assert result.remarks == []
+    assert str(result).startswith("60 rows, 3 feature columns. Categories are in 'arm', 'site'.\n")
+
+
 def test_compare_shows_the_baseline_though_it_was_not_asked_for():
     result = pyport.compare(table(60, 2), models="lda", sizes=[30], repeats=3)
     assert "(majority) 0.500 0.500 0.693" in " ".join(repr(result).split())

@@ -45,7 +45,7 @@ def test_intervals_count_subjects():
     ]
     assert widths[1] == pytest.approx(widths[0], rel=0.2)
     widths = [
-        pyport.train(frame, group="animal", holdout=0).intervals.eval("high - low")["error"]
+        pyport.train(frame, group="animal", holdout=0.5).intervals.eval("high - low")["error"]
         for frame in (once, tenfold)
     ]
     assert widths[1] == pytest.approx(widths[0], rel=0.2)
@@ -64,7 +64,7 @@ def test_a_repeating_identifier_is_the_group():
     frame = subjects().rename(columns={"animal": "patient_id"})
     frame.insert(0, "row_id", range(200))
     result = pyport.train(frame)
-    assert (result.problem.grouping.column, result.problem.grouping.count) == ("patient_id", 40)
+    assert (result.problem.grouping.columns, result.problem.grouping.count) == (["patient_id"], 40)
     assert any("Took 'patient_id' as the group" in remark for remark in result.remarks)
     assert "patient_id" not in result.weights.index
     assert "patient_id" in pyport.train(frame, keep="patient_id").weights.index
@@ -78,14 +78,14 @@ def test_an_unclear_identifier_stops_until_the_user_says():
     with pytest.raises(InputError, match="'site_id', 'patient_id' are named like identifiers"):
         pyport.train(frame, "y")
     for answer in ({"group": "patient_id"}, {"drop": "site_id"}, {"keep": "site_id"}):
-        assert grouping(frame, label="y", **answer).column == "patient_id"
+        assert grouping(frame, label="y", **answer).columns == ["patient_id"]
 
 
 def test_a_row_with_no_group_stands_alone():
     frame = subjects(features=2).astype({"animal": float})
     frame.loc[:4, "animal"] = np.nan
-    found = grouping(frame, group="animal")
-    assert found.count == 44
+    found = pyport.train(frame, group="animal")
+    assert found.problem.grouping.count == 44
     assert "empty in 5 rows" in found.remarks[0]
 
 
@@ -119,6 +119,87 @@ def test_with_groups_only_values_shared_between_groups_tell():
 def test_a_rare_class_keeps_values_pure_by_luck():
     frame = table(400, 1).assign(age=np.arange(400) // 2, y=(np.arange(400) < 2).astype(int))
     assert grouping(frame, label="y").codes is None
+
+
+@pytest.mark.parametrize(
+    "restate",
+    [
+        lambda is_event: 1 - is_event,
+        lambda is_event: is_event.map({0: "alive", 1: "dead"}),
+        lambda is_event: is_event + 2 * (is_event.index % 3),
+        lambda is_event: is_event.where(is_event.index % 7 > 0),
+        lambda is_event: is_event * (1.5 + is_event.index / 7),
+        lambda is_event: (1.5 + is_event.index.to_series() / 7).where(is_event == 1),
+    ],
+    ids=["opposite", "words", "codes", "gaps", "zero for one class", "empty for one class"],
+)
+@pytest.mark.parametrize("rows", [30, 3000])
+def test_a_column_that_restates_the_label_stops(restate, rows):
+    frame = table(rows, 2, labels=(0, 1))
+    frame.insert(0, "state", restate(frame["y"]))
+    with pytest.raises(InputError, match=r"'state' restates the label 'y'.*--drop state"):
+        pyport.train(frame)
+    assert pyport.train(frame, drop="state").model.schema.names == ["x1", "x2"]
+    assert "state" in pyport.train(frame, keep="state").model.schema.names
+
+
+@pytest.mark.parametrize("values", [4, 60, 300])
+def test_a_measurement_that_separates_the_classes_is_a_feature(values):
+    weight = np.random.default_rng(0).integers(values, size=900)
+    frame = table(900, 1).assign(weight=weight, y=weight >= values / 2)
+    assert pyport.train(frame, "y").scores.loc["lda", "auc"] > 0.99
+
+
+def test_a_strong_predictor_is_a_feature():
+    frame = table(400, 1, labels=(0, 1))
+    frame.insert(0, "test", frame["y"] ^ (frame.index % 25 == 0))
+    assert "test" in pyport.train(frame).model.schema.names
+
+
+def test_among_many_columns_one_may_match_a_few_labels_by_luck():
+    frame = pd.DataFrame(np.random.default_rng(0).integers(2, size=(12, 3000)))
+    frame["y"] = frame[7]
+    assert grouping(frame).codes is None
+
+
+@pytest.mark.parametrize("changing", [6, 25])
+@pytest.mark.parametrize("order", ["state", "year", "x1"])
+def test_a_panel_whose_states_rarely_change_class_stops(changing, order):
+    rng = np.random.default_rng(0)
+    state, year = np.divmod(np.arange(50 * 20), 20)
+    passed = np.r_[rng.integers(3, 17, changing), rng.choice([0, 20], 50 - changing)]
+    frame = table(1000, 2).assign(state=[f"S{k}" for k in state], year=year)
+    frame = frame.assign(y=year >= rng.permutation(passed)[state]).sort_values(order)
+    with pytest.raises(InputError, match="--group state"):
+        pyport.train(frame, "y")
+    assert grouping(frame, label="y", group="state").count == 50
+
+
+def test_several_columns_name_a_subject_together(pyport_command):
+    frame = subjects(60, features=2)
+    frame["centre"], frame["id"] = np.divmod(frame.pop("animal"), 20)
+    assert grouping(frame, label="y", group="id").count == 20
+    assert grouping(frame, label="y", group=["centre", "id"]).count == 60
+    frame.to_csv("a.csv", index=False)
+    printed = pyport_command("train", "a.csv", "--group", "centre,id").stdout
+    assert "go by 'centre', 'id': 60 groups" in printed
+
+    options = {"group": ["centre", "id"], "sizes": [100], **QUICK}
+    assert pyport.compare(frame[:200], "y", test=frame[200:], **options).test_rows == 100
+    with pytest.raises(InputError, match="row 1 of the test data names a group"):
+        pyport.compare(frame[:200], "y", test=frame[195:], **options)
+
+
+def test_oversampling_is_found_beside_rows_that_are_equal_by_chance():
+    frame = table(200, 3)
+    twin = frame[:1].assign(y=1)
+    assert grouping(pd.concat([frame, twin, *[frame[frame["y"] == 1]] * 3])).count == 200
+
+
+def test_one_large_set_of_equal_rows_is_split():
+    frame = table(300, 3)
+    frame.loc[:199] = 0, 0, 0, 1
+    assert grouping(frame).codes is None
 
 
 def test_copies_stay_on_one_side():
@@ -161,7 +242,6 @@ def test_columns_that_restate_others_do_not_make_copies():
     ("data", "label"),
     [
         ("iris[1:100, ]", "Species"),
-        ("iris[51:150, ]", "Species"),
         (
             "as.data.frame(Titanic)[rep(1:32, c(Titanic)), -5]",
             "Survived",
@@ -169,7 +249,6 @@ def test_columns_that_restate_others_do_not_make_copies():
         ("mtcars", "am"),
         ("warpbreaks", "wool"),
         ("penguins", "species"),
-        ("MASS::biopsy[-1]", "class"),
         ("MASS::OME[-1]", "Noise"),
         ("MASS::Pima.te", "type"),
         ("MASS::quine", "Eth"),
@@ -178,6 +257,15 @@ def test_columns_that_restate_others_do_not_make_copies():
 )
 def test_ordinary_tables_raise_no_alarm(R, data, label):
     assert grouping(R(data).reset_index(drop=True), label=label).codes is None
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize(("data", "label"), [("iris", "Species"), ("MASS::biopsy[-1]", "class")])
+def test_keeping_natural_repeats_together_costs_little(R, data, label):
+    frame = R(data).reset_index(drop=True)
+    assert grouping(frame, label=label).count == len(frame.drop_duplicates())
+    by_row = held_out_error(frame.assign(row=frame.index), label=label, group="row")
+    assert held_out_error(frame, label=label) == pytest.approx(by_row, abs=0.02)
 
 
 @pytest.mark.live_r

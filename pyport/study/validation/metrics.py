@@ -9,9 +9,9 @@ from typing import NamedTuple
 import numpy as np
 
 from pyport.checks import Bools, Floats, Ints
+from pyport.study.validation.intervals import LEAST_PROBABILITY, Sample
 
-# As in scikit-learn, no row can cost more than -log of this, which is 36.
-_LEAST_PROBABILITY = float(np.finfo(float).eps)
+BASELINE = "majority"  # The model that every score stands beside.
 
 
 class Predictions(NamedTuple):
@@ -38,7 +38,7 @@ def log_losses(predictions: Predictions, truth: Ints) -> Floats:
     if predictions.probabilities is None:
         return np.full(len(truth), np.nan)
     own = predictions.probabilities[np.arange(len(truth)), truth]
-    return -np.log(np.maximum(own, _LEAST_PROBABILITY))
+    return -np.log(np.maximum(own, LEAST_PROBABILITY))
 
 
 def auc_values(predictions: Predictions, truth: Ints) -> Floats:
@@ -80,17 +80,26 @@ class Metric(NamedTuple):
     title: str  # Its name in a sentence.
     by_row: Callable[[Predictions, Ints], Floats]
     higher_is_better: bool
-    highest: float
 
-    def interval(self, score: float, margin: float) -> tuple[float, float]:
-        """The score less and plus the margin, cut to the values that the metric can take."""
-        return max(score - margin, 0.0), min(score + margin, self.highest)
+    def sample(self, truth: Ints, event: int | None, groups: Ints | None) -> Sample:
+        """What a score on these rows rests on."""
+        sides = np.zeros_like(truth)
+        if self.by_row is auc_values:
+            sides = truth if event is None else truth == event
+        groups = np.arange(len(truth)) if groups is None else groups
+        rows, units = [], []
+        for side in np.flatnonzero(np.bincount(sides)):
+            sizes = np.bincount(groups, sides == side)
+            rows.append(sizes.sum())
+            units.append(sizes.sum() ** 2 / (sizes @ sizes))
+        weight = max(len(rows) / 2, 1)  # Among many classes, the rarest sways the mean less.
+        return Sample(weight * min(rows), weight * min(units), self.by_row is not log_losses)
 
 
 METRICS = {
-    "error": Metric("error", "error", errors, higher_is_better=False, highest=1),
-    "auc": Metric("auc", "AUC", auc_values, higher_is_better=True, highest=1),
-    "log-loss": Metric("log_loss", "log-loss", log_losses, higher_is_better=False, highest=np.inf),
+    "error": Metric("error", "error", errors, higher_is_better=False),
+    "auc": Metric("auc", "AUC", auc_values, higher_is_better=True),
+    "log-loss": Metric("log_loss", "log-loss", log_losses, higher_is_better=False),
 }
 COLUMNS = [metric.column for metric in METRICS.values()]
 

@@ -1,96 +1,32 @@
 """Which classifier is best at a given training size: learning curves and a verdict."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
-from joblib import Parallel, delayed
-from joblib.parallel import get_active_backend
 
-from pyport import defaults, limits
-from pyport.checks import Floats, one_of, training_sizes, whole_number
+from pyport import defaults
+from pyport.checks import one_of, training_sizes, whole_number
 from pyport.errors import InputError
 from pyport.learners.models import check_model
-from pyport.progress import progress_bar
 from pyport.rbase import RandomStream
+from pyport.rbase.arguments import LARGEST_INTEGER
 from pyport.schema import TableLike, raw_table
-from pyport.study.foreign import Classifier, check_classifier, is_classifier
-from pyport.study.leaks import groups_in_test
-from pyport.study.metrics import COLUMNS, METRICS
-from pyport.study.problem import BASELINE, Problem, pose_problem
-from pyport.study.scoring import NamedModel, Plan, score_repeat
-from pyport.study.splits import most_training_rows
-from pyport.study.summaries import comparison_summary
-from pyport.study.table import DATA, TEST, Table, prepare_test
-from pyport.study.tally import Tally
-from pyport.study.verdict import Verdict, judge
-from pyport.threads import single_threaded_blas
-
-if TYPE_CHECKING:
-    from matplotlib.figure import Figure
+from pyport.study.data.problem import Names, Problem, pose_problem, pose_test
+from pyport.study.data.table import Table
+from pyport.study.results.learning_curves import Comparison
+from pyport.study.validation.classifiers import Classifier, check_classifier, is_classifier
+from pyport.study.validation.intervals import RepeatedScores
+from pyport.study.validation.metrics import BASELINE, COLUMNS, METRICS, Metric
+from pyport.study.validation.resampling import NamedModel, Plan, resample
+from pyport.study.validation.splits import most_training_rows
+from pyport.study.validation.verdict import judge
 
 Models = str | Classifier | Iterable[str | Classifier] | Mapping[str, str | Classifier]
 
 _DEFAULT_SIZE_COUNT = 8
 _LARGEST_SHARE = 0.8  # Of the rows, for the last default size.
 _WORTH_WORKERS = 100_000  # Cells. Below this, starting processes outlasts the work.
-
-
-@dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
-    """What `compare` found. It prints as the command's summary.
-
-    Attributes
-    ----------
-    curve : DataFrame
-        A row for each size and model: `size`, `model`, the metric (`error`, `auc` or `log_loss`),
-        and its 95% interval, `low` and `high`.
-    scores : DataFrame
-        A row for each model at the judged size: `error`, `auc` and `log_loss`. A score is NaN if
-        the model cannot give it.
-    baseline : Series
-        The same scores for always choosing the most common class.
-    verdict : Verdict
-        The best model at the judged size, or those too close to call.
-    metric : str
-        The metric of the curve and the verdict.
-    repeats : int
-        The number of splits at each size.
-    test_rows : int or None
-        The number of rows of the test data, if there were any.
-    problem : Problem
-        The rows as they were read, their groups and the positive class.
-    remarks : list of str
-        What was left out, imputed or grouped.
-    """
-
-    curve: pd.DataFrame
-    scores: pd.DataFrame
-    baseline: pd.Series
-    verdict: Verdict
-    metric: str
-    repeats: int
-    test_rows: int | None
-    problem: Problem
-    remarks: list[str]
-
-    def __repr__(self) -> str:
-        return comparison_summary(self)
-
-    def plot(self) -> "Figure":
-        """Draw each model's curve and interval, and the models side by side at the judged size.
-
-        Returns
-        -------
-        matplotlib.figure.Figure
-        """
-        from pyport.plots import learning_curves
-
-        metric = METRICS[self.metric]
-        baseline = self.baseline[metric.column]
-        return learning_curves(self.curve, metric.column, self.verdict.size, baseline)
 
 
 def compare(
@@ -106,10 +42,11 @@ def compare(
     jobs: int | None = None,
     metric: str = "error",
     positive: object = None,
-    group: str | None = None,
-    drop: Iterable[str] = (),
-    keep: Iterable[str] = (),
-    categorical: Iterable[str] = (),
+    group: Names = None,
+    counts: str | None = None,
+    drop: Names = (),
+    keep: Names = (),
+    categorical: Names = (),
 ) -> Comparison:
     """Score models over a range of training sizes, on repeated stratified splits.
 
@@ -137,12 +74,14 @@ def compare(
         What the curves and the verdict use.
     positive : class, optional
         The event. With more than two classes, AUC is then for it against the rest.
-    group : str, optional
-        A column that names subjects. A subject's rows stay on one side of every split.
+    group : str or list of str, optional
+        The columns that name subjects. A subject's rows stay on one side of every split.
+    counts : str, optional
+        A column that says how many rows each row stands for.
     drop : list of str
         Columns to leave out.
     keep : list of str
-        Columns to use as features, though they look like identifiers, free text or a leak.
+        Columns to use as features, though they look like identifiers, text, counts or a leak.
     categorical : list of str
         Columns whose numbers or dates are categories.
 
@@ -157,87 +96,47 @@ def compare(
     """
     one_of("metric", metric, METRICS)
     repeats = whole_number("repeats", repeats, 2, 10_000)
-    seeds = RandomStream(seed).sample(2**31 - 1, repeats, replace=True).tolist()
-    raw = raw_table(frame, DATA)
+    seeds = RandomStream(seed).sample(LARGEST_INTEGER, repeats, replace=True).tolist()
+    raw = raw_table(frame, "the data")
     problem = pose_problem(
         raw,
         label=label,
         group=group,
+        counts=counts,
         positive=positive,
         drop=drop,
         keep=keep,
         categorical=categorical,
     ).in_canonical_order()
-
-    test_table = None
-    if test is not None:
-        raw_test = raw_table(test, TEST)
-        test_table = prepare_test(raw_test, problem.table, mark_unseen=True)
-        groups = groups_in_test(problem.grouping, raw, raw_test, problem.table)
-        test_table = replace(test_table, groups=groups)
+    tested = None if test is None else pose_test(raw_table(test, "the test data"), raw, problem)
 
     sizes = _sizes(sizes, at, problem, holding_out=test is None)
     judged_size = sizes[-1] if at is None else int(at)
     chosen = _named_models(models, problem.table, sizes[-1], metric)
-    plan = Plan(problem, test_table, _with_baseline(chosen), sizes, judged_size, metric)
-    tallies, scores = _run(plan, seeds, _job_count(jobs, problem.table))
+    plan = Plan(problem, tested, _with_baseline(chosen), sizes, judged_size, METRICS[metric])
+    by_size, scores = resample(plan, seeds, _job_count(jobs, problem.table))
 
     names = [name for name, _ in chosen]
     baseline = [model for _, model in plan.models].index(BASELINE)
     return Comparison(
-        curve=_curve(tallies, names, metric),
+        curve=_curve(by_size, names, plan.metric),
         scores=pd.DataFrame(scores[: len(names)], pd.Index(names, name="model"), COLUMNS),
         baseline=pd.Series(scores[baseline], COLUMNS, name=BASELINE),
-        verdict=judge(tallies[judged_size], names, baseline, METRICS[metric], judged_size),
+        verdict=judge(by_size[judged_size], names, baseline, plan.metric, judged_size),
         metric=metric,
         repeats=repeats,
-        test_rows=None if test_table is None else len(test_table),
+        test_rows=None if tested is None else len(tested.table),
         problem=problem,
-        remarks=problem.remarks + ([] if test_table is None else test_table.remarks),
+        remarks=problem.remarks + ([] if tested is None else tested.remarks),
     )
 
 
-def _run(plan: Plan, seeds: list[int], jobs: int | None) -> tuple[dict[int, Tally], Floats]:
-    """A tally for each size, and every model's mean scores at the judged size."""
-    rows, groups = len(plan.scored_table), plan.scored_groups
-    cells = len(plan.sizes) * len(plan.models) * rows
-    limits.enforce(cells, limits.CELLS, "sizes times models times rows", "use fewer sizes")
-    units = rows if groups is None else int(groups.max()) + 1
-    tallies = {
-        size: Tally(len(plan.models), units, rows, size / len(plan.problem.table))
-        for size in plan.sizes
-    }
-
-    backend, _ = get_active_backend()
-    # joblib's multiprocessing backend can only hand over all of the results at once.
-    return_as = "generator" if backend.supports_return_generator else "list"
-    tasks = (delayed(score_repeat)(plan, seed) for seed in seeds)
-    judged = []
-    # Repeats in threads would restore the BLAS limit out of order, so it is restored here too.
-    with progress_bar(len(seeds), "repeat") as bar, single_threaded_blas():
-        for repeat in Parallel(jobs, return_as=return_as)(tasks):
-            for tally, split in zip(tallies.values(), repeat.by_size, strict=True):
-                tally.add(split)
-            judged.append(repeat.judged)
-            bar.update()
-
-    for size, tally in tallies.items():
-        if tally.splits < 2:
-            raise InputError(
-                f"AUC needs more than one class among the scored rows, and training on {size:,} "
-                "rows seldom leaves that: score more rows, or use another metric"
-            )
-    return tallies, np.ma.masked_invalid(judged).mean(axis=0).filled(np.nan)
-
-
-def _curve(tallies: dict[int, Tally], names: list[str], metric_name: str) -> pd.DataFrame:
-    metric = METRICS[metric_name]
+def _curve(by_size: dict[int, RepeatedScores], names: list[str], metric: Metric) -> pd.DataFrame:
     records = []
-    for size, tally in tallies.items():
+    for size, scores in by_size.items():
         for model, name in enumerate(names):
-            mean, margin = tally.score(model)
-            low, high = metric.interval(mean, margin)
-            records.append((size, name, mean, low, high))
+            score = scores.score(model)
+            records.append((size, name, score.mean, *score.interval()))
     return pd.DataFrame(records, columns=["size", "model", metric.column, "low", "high"])
 
 

@@ -11,8 +11,8 @@ from pyport.errors import InputError
 from pyport.learners.design import Design
 from pyport.learners.models import TrainingSet
 from pyport.schema import Level
-from pyport.study.metrics import Predictions
-from pyport.study.table import Table
+from pyport.study.data.table import Table
+from pyport.study.validation.metrics import Predictions
 
 _RANKING_METHODS = ("predict_proba", "decision_function")
 
@@ -41,7 +41,7 @@ def check_classifier(name: str, model: Classifier, metric: str, table: Table) ->
     limits.enforce(len(table) * features, limits.CELLS, what, "drop columns of many categories")
 
 
-class ForeignFit:
+class FittedClassifier:
     """A fitted copy of a classifier. It sees the real labels, as its class_weight needs."""
 
     def __init__(

@@ -2,8 +2,8 @@
 
 from dataclasses import dataclass
 
-from pyport.study.metrics import Metric
-from pyport.study.tally import Tally
+from pyport.study.validation.intervals import RepeatedScores
+from pyport.study.validation.metrics import Metric
 
 
 @dataclass(frozen=True)
@@ -34,15 +34,17 @@ class Verdict:
         return f"At {self.size:,} training rows, {joined(self.contenders)} {finding}."
 
 
-def judge(tally: Tally, names: list[str], baseline: int, metric: Metric, size: int) -> Verdict:
-    """The verdict on the tally's first models, which have these `names`."""
+def judge(
+    scores: RepeatedScores, names: list[str], baseline: int, metric: Metric, size: int
+) -> Verdict:
+    """The verdict on the first models of `scores`, which have these `names`."""
 
     def clearly_beats(model: int, other: int) -> bool:
-        difference = tally.difference(model, other)
+        difference = scores.difference(model, other)
         lead = difference.mean if metric.higher_is_better else -difference.mean
-        return lead > difference.margin
+        return lead > difference.margin()
 
-    means = [tally.score(model).mean for model in range(len(names))]
+    means = [scores.score(model).mean for model in range(len(names))]
     ranking = sorted(range(len(names)), key=means.__getitem__, reverse=metric.higher_is_better)
     best = ranking[0]
     return Verdict(

@@ -1,0 +1,1 @@
+"""What `compare` and `train` return, and how it prints."""
