@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -34,15 +35,22 @@ def run(bench: Bench) -> None:
     bench.race("assert_same, 1,000,000 doubles", partial(assert_same, x, x.copy()), peers, goal=2)
     with RSession() as R, TemporaryDirectory() as name:
         folder = Path(name)
-        tuned = R.process.installation.environment(folder)
-        environment = {name: text for name, text in tuned.items() if "MALLOC" not in name}
+        environment = R.server.installation.environment(folder)
 
         def plain_rpy2() -> Cost:
             printed = subprocess.check_output([sys.executable, "-c", _PLAIN_RPY2], env=environment)
             return Cost(float(printed.split()[-1]))
 
         rpy2 = {"rpy2": Measured(plain_rpy2)}
-        bench.race("1,000,000 doubles to R and back", lambda: R("x", x=x), rpy2, goal=0.5)
+        # R in a process of its own costs copies through a pipe, a few milliseconds in all.
+        bench.race("1,000,000 doubles to R and back", lambda: R("x", x=x), rpy2, goal=0.2)
+
+        def fresh_r() -> None:
+            with closing(R.server.fresh(folder)) as process:
+                process.evaluate("1")
+
+        rscript = command(R.server.installation.home / "bin" / "Rscript", "-e", 1, env=environment)
+        bench.race("a fresh R for one test", fresh_r, {"Rscript": rscript}, goal=2)
         _unused_plugin(bench, folder)
 
 

@@ -26,6 +26,8 @@ class EmbeddedR:
             self._rpy2.evalr(code, envir=self._tools)
         packages = self._rpy2.StrSexpVector(preparation.packages)
         self._tools["prepare"](preparation.pinned, packages, preparation.setup)
+        # rpy2 loads a parser of C for the first value that crosses, which no fork should repeat.
+        self.answer(Request("list(0, 0L, NA, '')"))
         self._pinned = preparation.pinned
 
     def start(self, start: Start) -> Reply | ConversionError:
@@ -67,14 +69,10 @@ class EmbeddedR:
 
 
 def _start_rpy2() -> Any:
-    from rpy2 import situation
-
     if sys.platform == "win32":  # Python does not look for a DLL's own DLLs on the PATH.
         for folder in filter(os.path.isdir, os.environ["PATH"].split(os.pathsep)):
             os.add_dll_directory(Path(folder).resolve())
-    situation.get_r_flags = _no_build_tools
-    # rpy2 would run a further R to learn this, and never uses it.
-    situation.r_ld_library_path_from_subprocess = lambda home: ""
+    _skip_probes()
 
     from rpy2 import rinterface
     from rpy2.rinterface_lib import callbacks
@@ -83,17 +81,23 @@ def _start_rpy2() -> Any:
     callbacks.consolewrite_print = _writer(1)
     callbacks.consolewrite_warnerror = _writer(2)
     rinterface.embedded.set_initoptions(("pyport", "--quiet", "--no-save", "--no-restore"))
-    rinterface.initr(interactive=False)
+    # Given 0, R finds the limit of its stack itself, and endless recursion is only an error.
+    rinterface.initr(interactive=False, _c_stack_limit=None if sys.platform == "win32" else 0)
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     return rinterface
 
 
-def _no_build_tools(home: str, flags: str) -> NoReturn:
-    """On Windows, rpy2 seeks R.dll with `R CMD config`, whose output is empty without make.
+def _skip_probes() -> None:
+    """As it is imported, rpy2 runs R's commands to learn what it can do without."""
+    from rpy2 import situation
 
-    Empty output stops rpy2, whereas after a failure it looks in R's own folder, which is right.
-    """
-    raise subprocess.CalledProcessError(1, f"R CMD config {flags}")
+    def fail(home: str, flags: str) -> NoReturn:
+        raise subprocess.CalledProcessError(1, f"R CMD config {flags}")
+
+    # On Windows it seeks R.dll with `R CMD config`, whose output is empty where there is no make.
+    # That stops rpy2, whereas after a failure it looks in R's own folder.
+    situation.get_r_flags = fail
+    situation.r_ld_library_path_from_subprocess = lambda home: ""  # It never reads the result.
 
 
 def _writer(descriptor: int) -> Callable[[str], object]:

@@ -11,11 +11,13 @@ import sys
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 
 from pyport.checks import one_of
 from pyport.errors import InputError, RError
+from pyport.text import listing, printable
 
 # The packages that affect the numbers: a version for all, and a build for x86-64 Linux, where
 # results are promised to the bit. Other platforms name their builds differently.
@@ -39,6 +41,12 @@ _OPENBLAS_ITSELF = {"libopenblas ==0.3.34": "pthreads_hf13c14d_2"}
 
 _RECEIPT = "pyport-installed"  # Written last, so a folder without it holds an interrupted install.
 
+_OWN_R = "name an R of your own, with r_home or --r-home"
+_NO_BIOCONDUCTOR = (
+    "conda-forge has most of CRAN, but not Bioconductor or GitHub. To use a package from there, "
+    f"{_OWN_R}, and install it in that."
+)
+
 
 @dataclass(frozen=True)
 class Package:
@@ -61,11 +69,8 @@ def pinned_home(packages: Iterable[str] = (), blas: str = "netlib") -> Path:
         command = [sys.executable, "-P", "-m", __name__, *wanted]
         installer = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=False)
         if not (prefix / _RECEIPT).exists():
-            raise RError(
-                f"cannot install R from conda-forge: {installer.stdout.strip() or 'interrupted'}\n"
-                "Check the package names, the network and the free disk space, or name an R of "
-                "your own."
-            )
+            cause = printable(installer.stdout.strip()) or "interrupted"
+            raise RError(f"cannot install R from conda-forge: {cause}")
     return prefix / "lib" / "R"
 
 
@@ -83,6 +88,8 @@ def specs(packages: Iterable[str] = (), blas: str = "netlib") -> list[str]:
 
 def parse_package(text: str) -> Package:
     found = re.fullmatch(r"(?:r-)?([A-Za-z][\w.]*)\s*(?:==?\s*(\d[\w.-]*))?", text.strip())
+    if found is None and text.lower().startswith(("bioconductor-", "bioc::")):
+        raise InputError(f"the pinned R cannot have {text!r}: {_NO_BIOCONDUCTOR}")
     if found is None:
         raise InputError(f"{text!r} is not an R package, such as 'boot' or 'boot==1.3-32'")
     return Package(found[1].lower(), found[2])
@@ -96,6 +103,7 @@ def _prefix(wanted: list[str]) -> Path:
 async def _install(wanted: list[str]) -> None:
     import rattler
     from filelock import FileLock
+    from rattler.exceptions import SolverError
 
     prefix = _prefix(wanted)
     prefix.parent.mkdir(parents=True, exist_ok=True)
@@ -105,12 +113,14 @@ async def _install(wanted: list[str]) -> None:
         print(f"Installing R in {prefix} (up to 350 MB to fetch, once).", file=sys.stderr)
         shutil.rmtree(prefix, ignore_errors=True)
         config = rattler.Config.load_from_default_locations("pyport")  # Mirrors and proxies.
-        records = await rattler.solve(
-            ["conda-forge"],
-            wanted,
-            gateway=rattler.Gateway.from_config(config, cache_dir=prefix.parent / "index"),
-            virtual_packages=rattler.VirtualPackage.detect(),
-        )
+        gateway = rattler.Gateway.from_config(config, cache_dir=prefix.parent / "index")
+        machine = rattler.VirtualPackage.detect()
+        try:
+            records = await rattler.solve(
+                ["conda-forge"], wanted, gateway=gateway, virtual_packages=machine
+            )
+        except SolverError as error:
+            raise RError(await _why_unsolved(wanted, gateway, error)) from None
         await rattler.install(
             records,
             prefix,
@@ -121,6 +131,35 @@ async def _install(wanted: list[str]) -> None:
         if sys.platform != "win32":
             _quote_paths(prefix)
         (prefix / _RECEIPT).touch()
+
+
+async def _why_unsolved(wanted: list[str], gateway: Any, error: Exception) -> str:
+    """The first package that is not on offer as it was asked for, and the remedy."""
+    import rattler
+
+    pins = specs(blas="netlib") + specs(blas="openblas")
+    platforms = [rattler.Subdir.current(), "noarch"]
+    for spec in wanted:
+        name = spec.split()[0]
+        found = await gateway.query(["conda-forge"], platforms, [name], recursive=False)
+        offered = [record for records in found for record in records]
+        if any(map(rattler.MatchSpec(spec).matches, offered)):
+            continue
+        if spec in pins:
+            return (
+                f"it does not offer {spec} for {platforms[0]}, which this version of pyport pins. "
+                "The build has been withdrawn, or your mirror lacks it.\n"
+                f"Upgrade pyport, or {_OWN_R}."
+            )
+        if not offered:
+            return f"it has no package {name}.\nCheck the spelling. {_NO_BIOCONDUCTOR}"
+        newest_first = sorted((record.version for record in offered), reverse=True)
+        versions = dict.fromkeys(str(version).replace("_", "-") for version in newest_first)
+        return f"it does not offer {spec}.\nAsk for one of {listing(versions)}, or {_OWN_R}."
+    return (
+        f"these packages do not go together.\n{str(error).strip()}\n"
+        f"Ask for other versions or none, or {_OWN_R}."
+    )
 
 
 def _quote_paths(prefix: Path) -> None:
@@ -136,5 +175,7 @@ def _quote_paths(prefix: Path) -> None:
 if __name__ == "__main__":
     try:
         asyncio.run(_install(sys.argv[1:]))
-    except (Exception, KeyboardInterrupt) as error:  # The parent process reports it.
+    except (RError, KeyboardInterrupt) as error:  # The parent process reports what is printed.
         print(error)
+    except Exception as error:
+        print(f"{error}\nCheck the network and the free disk space, or {_OWN_R}.")

@@ -127,6 +127,10 @@ prepare <- function(pinned, packages, setup) {
   for (package in installed[tolower(installed) %in% packages]) {
     requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
   }
+  tools <- parent.env(environment())
+  for (name in c("evaluate", "run", "at_top_level", "is_assignment", "as_utf8", "bindings")) {
+    tools[[name]] <- compiler::cmpfun(tools[[name]]) # Or else each fork would compile it.
+  }
   at_top_level(setup)
   unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
 }
@@ -145,7 +149,7 @@ start <- function(folder, pinned) {
 
 finish <- function() {
   try(grDevices::graphics.off())
-  try(closeAllConnections())
+  if (length(getAllConnections()) > 3) try(closeAllConnections()) # It collects garbage, slowly.
 }
 
 # A figure that is not saved goes nowhere, not to Rplots.pdf.

@@ -139,7 +139,7 @@ class RProcess:
             raise RError("this R session has ended: start another")
         try:
             if after_sending is not None:
-                self.send(after_sending)
+                self.channel.send(after_sending)
             return self.channel.receive()
         except EOFError:
             last_words = printable(self._output.read() + self._messages.read())
@@ -149,14 +149,10 @@ class RProcess:
             self.kill()
             raise
 
-    def send(self, message: object) -> None:
-        with suppress(OSError):  # R is gone, which reading the reply will show.
-            self.channel.send(message)
-
     def close(self) -> None:
         """End R, once it has finished the files that it was writing."""
         if self.running:
-            self.send(None)
+            self.channel.send(None)
             self.channel.incoming.read()
         self.kill()
 
@@ -232,7 +228,7 @@ class _ReadyR:
 
         self.process = RProcess(launch)
         pinned, packages = self._installation.pinned, self._installation.packages
-        self.process.send(Preparation(pinned, packages, self._setup, fork_socket))
+        self.process.channel.send(Preparation(pinned, packages, self._setup, fork_socket))
 
 
 def _follow(path: Path) -> IO[str]:

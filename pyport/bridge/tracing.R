@@ -37,10 +37,11 @@ traced <- function(f, on_call, before_call = function(frame) NULL) {
     do.call(on.exit, list(as.call(list(leave)), TRUE), envir = parent.frame())
   }
 
-  steps <- call(
-    "{", as.call(list(on_exit)), as.call(list(enter)),
-    do.call(substitute, list(body(f), list(on.exit = on_exit)))
-  )
+  code <- body(f)
+  if ("on.exit" %in% all.names(code)) { # Only then, since it loses the code's line numbers.
+    code <- do.call(substitute, list(code, list(on.exit = on_exit)))
+  }
+  steps <- call("{", as.call(list(on_exit)), as.call(list(enter)), code)
   copy <- as.function(c(formals(f), steps), environment(f))
   attributes(copy) <- c(attributes(f)[names(attributes(f)) != "srcref"], list(traced = TRUE))
   asS4(copy, isS4(f), complete = FALSE)
@@ -96,10 +97,17 @@ used_arguments <- function(held, frame) {
         values <- c(values, stats::setNames(list(value), names(dots)[i]))
       }
     } else if (is_used(promise, held[[name]]$passed)) {
-      values[name] <- list(.Internal(eval(promise[[1]], frame, NULL)))
+      is_promise <- typeof(promise[[1]]) == "promise"
+      values[name] <- if (is_promise) list(.Internal(eval(promise[[1]], frame, NULL))) else promise
     }
   }
   values
+}
+
+# Those of the variables in `frame` whose values can be read without evaluating anything.
+known_values <- function(names, frame) {
+  held <- hold_arguments(intersect(names, names(frame)), frame, NULL, asks_if_missing = FALSE)
+  used_arguments(held, frame)
 }
 
 # R has no function that looks into a promise or into `...` without evaluating it. Their serialized
@@ -121,8 +129,8 @@ is_used <- function(promise, passed) {
   if (passed && !is.language(code[[1]])) {
     return(TRUE)
   }
-  if (typeof(promise[[1]]) != "promise") { # An empty place in `...`.
-    return(FALSE)
+  if (typeof(promise[[1]]) != "promise") {
+    return(!identical(promise[[1]], quote(expr = ))) # An empty place in `...`.
   }
   # A promise that still waits has an environment as its tag, and the mark of an unbound value.
   bytes <- serialized(unname(promise))

@@ -1,6 +1,7 @@
 """What passes between pyport and the process that embeds R. That process loads no NumPy."""
 
 import pickle
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import IO, Any
@@ -51,8 +52,10 @@ class Channel:
     outgoing: IO[bytes]
 
     def send(self, message: object) -> None:
-        self.outgoing.write(pickle.dumps(message, protocol=5))
-        self.outgoing.flush()
+        pickled = pickle.dumps(message, protocol=5)
+        with suppress(OSError):  # The other process is gone, which the next receive will show.
+            self.outgoing.write(pickled)
+            self.outgoing.flush()
 
     def receive(self) -> Any:
         try:

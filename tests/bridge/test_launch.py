@@ -1,5 +1,7 @@
 """Nothing around the pinned R disturbs it, and an R that cannot start says why."""
 
+import os
+import subprocess
 import sys
 import tempfile
 
@@ -57,6 +59,30 @@ def test_an_r_that_cannot_start_says_why_in_its_own_words(tmp_path):
     (tmp_path / "bin").symlink_to(pinned_home() / "bin")  # It runs, but has no shared library.
     with pytest.raises(RError, match=r"(?s)did not start.*libR\..*4\.5 or later"):
         RSession(tmp_path)
+
+
+_RPY2_AS_ON_WINDOWS = """
+import os, shutil, sys
+from rpy2 import situation
+from pyport.bridge import embedded
+if sys.argv[1] == "with pyport":
+    embedded._skip_probes()
+os.name, os.add_dll_directory = "nt", print
+situation.get_r_exec = lambda home: "true"  # It succeeds, and prints nothing.
+import rpy2.rinterface_lib.openrlib
+"""
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="it imitates Windows with Linux's R")
+def test_r_without_make_does_not_stop_rpy2():
+    def load(way):
+        environment = os.environ | {"R_HOME": str(pinned_home()), "RPY2_CFFI_MODE": "ABI"}
+        command = [sys.executable, "-c", _RPY2_AS_ON_WINDOWS, way]
+        return subprocess.run(command, env=environment, capture_output=True, text=True, check=False)
+
+    assert "IndexError" in load("alone").stderr
+    mended = load("with pyport")
+    assert (mended.returncode, mended.stdout) == (0, f"{pinned_home() / 'bin'}\n")
 
 
 def test_without_the_extra(monkeypatch):

@@ -2,11 +2,11 @@ import asyncio
 import json
 import platform
 import shutil
-import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import platformdirs
 import pytest
@@ -63,42 +63,60 @@ def test_concurrent_callers_share_one_install(installs):
     assert installs == ["spare"]
 
 
-def test_a_failed_install_says_why(tmp_path, monkeypatch):
-    failure = subprocess.CompletedProcess([], 0, "no space left\n")
-    monkeypatch.setattr(platformdirs, "user_cache_path", lambda _: tmp_path)
-    monkeypatch.setattr(subprocess, "run", lambda *_, **__: failure)
-    with pytest.raises(RError, match="cannot install R from conda-forge: no space left"):
-        pinned.pinned_home()
+@pytest.fixture
+def mirror(tmp_path, monkeypatch):
+    """The user's mirror of conda-forge. It lists the given specs, and serves no package."""
+    import rattler
 
+    if sys.platform != "linux":
+        pytest.skip("XDG variables move the folders on Linux only")
 
-@pytest.mark.live_r
-@pytest.mark.skipif(sys.platform != "linux", reason="XDG variables move the folders on Linux only")
-def test_the_users_mirror_is_asked(tmp_path, monkeypatch):
-    asked = []
+    def offer(specs):
+        records = {}
+        for spec in specs:
+            name, version, *rest = spec.replace("==", "").split()
+            build = rest[0].replace("*", "0_") if rest else "0"
+            records[f"{name}-{version}-{build}.conda"] = {
+                "name": name,
+                "version": version,
+                "build": build,
+                "build_number": 0,
+                "depends": ["r-base <4"] if name == "r-old" else [],
+            }
+        for platform_name, listed in [(rattler.Subdir.current(), records), ("noarch", {})]:
+            folder = tmp_path / "mine" / str(platform_name)
+            folder.mkdir(parents=True)
+            (folder / "repodata.json").write_text(json.dumps({"packages.conda": listed}))
 
-    class Mirror(BaseHTTPRequestHandler):
-        def do_GET(self):
-            asked.append(self.path)
-            self.send_error(404)
-
-        do_HEAD = do_GET
-
-    with ThreadingHTTPServer(("127.0.0.1", 0), Mirror) as server:
-        import rattler
-
+    handler = partial(SimpleHTTPRequestHandler, directory=tmp_path)
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
         channel = rattler.Channel("conda-forge").base_url
-        mirror = f"http://127.0.0.1:{server.server_port}/mine"
+        address = f"http://127.0.0.1:{server.server_port}/mine"
         (tmp_path / "rattler").mkdir()
-        (tmp_path / "rattler" / "config.toml").write_text(f'[mirrors]\n"{channel}" = ["{mirror}"]')
+        (tmp_path / "rattler" / "config.toml").write_text(f'[mirrors]\n"{channel}" = ["{address}"]')
         monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path))
         monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
         threading.Thread(target=server.serve_forever).start()
-        try:
-            with pytest.raises(RError, match="cannot install R"):
-                pinned.pinned_home()
-        finally:
-            server.shutdown()
-    assert any(path.startswith("/mine/noarch/") for path in asked)
+        yield offer
+        server.shutdown()
+
+
+@pytest.mark.live_r
+@pytest.mark.parametrize(
+    ("offered", "packages", "message"),
+    [
+        (SPECS, ["limma"], "no package r-limma.*not Bioconductor.*r_home"),
+        ([*SPECS, "r-boot 1.3_9", "r-boot 1.3_32"], ["boot==1.2"], "one of '1.3-32', '1.3-9'"),
+        (["r-base 4.5.4", *SPECS[1:]], [], "not offer r-base ==4.5.3.*withdrawn.*Upgrade pyport"),
+        ([*SPECS, "r-old 1"], ["old"], "do not go together.*r-base <4.*other versions"),
+        (SPECS, [], "Check the network"),
+    ],
+    ids=["bioconductor", "no such version", "withdrawn", "too old", "download fails"],
+)
+def test_a_failed_install_gives_its_cause_and_a_remedy(mirror, offered, packages, message):
+    mirror(offered)
+    with pytest.raises(RError, match=f"(?s)cannot install R from conda-forge: .*{message}"):
+        pinned.pinned_home(packages)
 
 
 @pytest.mark.live_r
@@ -131,3 +149,5 @@ def test_further_packages_are_named_as_in_r():
     assert further == ["r-boot ==1.3_32", "r-data.table", "r-matrix"]
     with pytest.raises(InputError, match="not an R package"):
         pinned.specs(["elsewhere::boot"])
+    with pytest.raises(InputError, match=r"not Bioconductor.*r_home"):
+        pinned.specs(["bioconductor-limma"])
