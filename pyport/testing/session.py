@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pyport.bridge.containers import NamedArray, RList
+from pyport.bridge.containers import Placeholder, RList
 from pyport.bridge.from_r import from_r, numbers
 from pyport.bridge.launch import find_r
 from pyport.bridge.rvalue import RValue
@@ -20,12 +20,10 @@ from pyport.errors import ConversionError, InputError, RWarning
 from pyport.rbase import RandomStream
 from pyport.text import printable
 
-__all__ = ["Call", "NamedArray", "RList", "RSession"]
-
 
 @dataclass(frozen=True)
 class Call:
-    """One call to an R function: its `arguments` by name, defaults included, and its `value`."""
+    """One call to an R function: the `arguments` that it used, by name, and its `value`."""
 
     arguments: dict[str, Any] | RList
     value: Any
@@ -70,7 +68,8 @@ class RSession:
 
         Returns
         -------
-        The value of the last expression, or None if that is an assignment.
+        The value of the last expression, or None if that is an assignment. If R would not print
+        it, as after `source()`, and it cannot cross, it is a `Placeholder`.
 
         Raises
         ------
@@ -81,12 +80,12 @@ class RSession:
         """
         __tracebackhide__ = True
         reply = self._run(code, variables)
-        try:
-            return from_r(reply.value)
-        except ConversionError:
-            if reply.visible:
-                raise
-            return None  # The code ran for its effect, as source() and plot() do.
+        if not reply.visible:  # The code may have run only for its effect.
+            return _value_or_placeholder(reply.value, "the value")
+        value = from_r(reply.value)
+        if isinstance(value, Placeholder):
+            raise ConversionError(value.reason)
+        return value
 
     def source(self, path: str | os.PathLike[str]) -> None:
         """Run an R file.
@@ -162,8 +161,8 @@ class RSession:
         Returns
         -------
         list of Call
-            In the order in which the calls began. An argument that cannot cross from R, such as a
-            function, is left out.
+            In the order in which the calls began. An argument or a default that the call never
+            evaluated is left out, and one that cannot cross from R is a `Placeholder`.
 
         Raises
         ------
@@ -178,7 +177,7 @@ class RSession:
         calls = []
         for number, call in enumerate(traced.items, 1):
             arguments, value = call.items
-            calls.append(Call(_crossing(arguments), from_r(value, f"the value of call {number}")))
+            calls.append(Call(_by_name(arguments), from_r(value, f"the value of call {number}")))
         return calls
 
     def close(self) -> None:
@@ -218,18 +217,21 @@ class RSession:
         warnings.warn(text, RWarning, stacklevel=stacklevel)
 
 
-def _crossing(arguments: RValue) -> dict[str, Any] | RList:
-    """The arguments that can cross. Those passed through `...` may have no names."""
+def _value_or_placeholder(value: RValue, place: str) -> Any:
+    try:
+        return from_r(value, place)
+    except ConversionError as error:
+        return Placeholder(place, "a value", remedy=str(error))
+
+
+def _by_name(arguments: RValue) -> dict[str, Any] | RList:
+    """Those passed through `...` may have no name, or the same one twice."""
     unnamed = RValue("character", [""] * len(arguments.items))
-    names, values = [], []
-    for name, value in zip(
-        arguments.attributes.get("names", unnamed).items, arguments.items, strict=True
-    ):
-        try:
-            values.append(from_r(value))
-        except ConversionError:
-            continue
-        names.append(name)
-    if all(names):
+    names = arguments.attributes.get("names", unnamed).items
+    values = [
+        _value_or_placeholder(value, f"the argument {name or number}")
+        for number, (name, value) in enumerate(zip(names, arguments.items, strict=True), 1)
+    ]
+    if all(names) and len(set(names)) == len(names):
         return dict(zip(names, values, strict=True))
     return RList(values, names)

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from pyport.errors import InputError, RError, RWarning
+from pyport.errors import ConversionError, InputError, RError, RWarning
 from pyport.rbase import RandomStream
-from pyport.testing import Call, RSession, assert_same
+from pyport.testing import Call, Placeholder, RSession, assert_same
 
 
 def test_code_as_people_type_it(R):
@@ -33,8 +33,25 @@ def test_code_runs_at_rs_top_level(R):
         R("return(1); 2")
 
 
-def test_a_value_that_r_would_not_print_need_not_cross(R):
-    assert R("invisible(sum)") is None
+@pytest.mark.parametrize(
+    "code",
+    [
+        "invisible(sum)",
+        "(function() m <- lm(mpg ~ 1, data.frame(mpg = 1:3)))()",
+        "hist(1:10)",
+        "attach(list(a = 1))",
+        r"invisible(c('caf\xe9', 'a'))",
+    ],
+)
+def test_a_value_that_r_would_not_print_is_no_error_and_is_never_none(R, code):
+    value = R(code)
+    with pytest.raises(AssertionError):
+        assert_same(None, value)
+
+
+def test_a_value_that_r_would_print_must_cross(R):
+    with pytest.raises(ConversionError, match="is a function"):
+        R("sum")
 
 
 @pytest.mark.parametrize(
@@ -93,6 +110,8 @@ def test_trace_gives_each_calls_arguments_as_they_were_passed(R):
         factorial <- function(n) if (n < 2) 1 else n * factorial(n - 1)
     """)
     outer, inner = R.trace("shrink", "twice(x)", x=8.0)
+    assert isinstance(outer.arguments.pop("f"), Placeholder)
+    assert isinstance(inner.arguments.pop("f"), Placeholder)
     assert (outer.arguments, outer.value) == ({"x": 4, "by": 4}, 1)
     assert (inner.arguments, inner.value) == ({"x": 8, "by": 2}, 4)
     assert [call.value for call in R.trace("factorial", "factorial(3)")] == [6, 2, 1]
@@ -167,6 +186,9 @@ def test_outside_pytest(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
     with RSession() as R:
         R.source("a b.R")
+        R("source('a b.R', encoding = 'UTF-8')")
+        R("library(MASS)")
+        assert R("plot(1)") is None
         assert_same(np.array([0.5, 1]), R("plot(1); half(x)", x=[1, 2]))
         with pytest.raises(InputError, match=r"cannot source absent\.R"):
             R.source("absent.R")
@@ -174,5 +196,5 @@ def test_outside_pytest(tmp_path, monkeypatch, capsys):
             R("cat('last words'); quit('no')")
         with pytest.raises(RError, match="has ended"):
             R("1")
-    assert capsys.readouterr() == ("", "é\n")
+    assert capsys.readouterr() == ("", "é\né\n")
     assert [path.name for path in tmp_path.iterdir()] == ["a b.R"]
