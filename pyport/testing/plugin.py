@@ -1,23 +1,25 @@
-"""The pytest plugin. pytest imports it on every run, so all else loads when a test asks for R."""
+"""The pytest plugin.
 
-from collections.abc import Generator, Iterator
+pytest imports it on every run, so all else loads when a test asks for R. Until then it uses nothing
+that an old pytest lacks.
+"""
+
+from __future__ import annotations
+
+import sys
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pyport.testing.ledger import Ledger, split_id
-
 if TYPE_CHECKING:
-    from pyport.bridge.launch import Installation
-    from pyport.bridge.process import RProcess
-    from pyport.testing.modes import FixtureSession
+    from collections.abc import Callable, Generator, Iterator
+    from contextlib import AbstractContextManager
+
+    from pyport.testing.pytest_run import PytestRun
     from pyport.testing.session import RSession
 
-_RUN = pytest.StashKey["_Run"]()
-_SESSION = pytest.StashKey["FixtureSession"]()
-_OUTCOME = pytest.StashKey[str]()
+_HOOKS = "pyport.testing.hooks"
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -36,106 +38,107 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line("markers", "live_r: never recorded, and left out by --r-mode replay")
-    config.addinivalue_line("markers", "r: put on every test that uses the fixture R")
-    run = _Run(config)
-    config.stash[_RUN] = run
-    config.pluginmanager.register(run.ledger)
-    config.add_cleanup(run.close)
-
-
-def pytest_itemcollected(item: pytest.Item) -> None:
-    if "R" in getattr(item, "fixturenames", ()):
-        item.add_marker("r")
-
-
-def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
-    if config.getoption("r_mode") == "replay":
-        live = [item for item in items if item.get_closest_marker("live_r")]
-        config.hook.pytest_deselected(items=live)
-        items[:] = [item for item in items if not item.get_closest_marker("live_r")]
+    config.addinivalue_line("markers", "r: put on every test that uses the fixture R or r_factory")
+    config.pluginmanager.register(_Hooks(config), _HOOKS)
 
 
 @pytest.fixture
-def R(request: pytest.FixtureRequest) -> Iterator["RSession"]:
-    """A clean R session for this test: live, recording or replayed, as --r-mode says."""
-    from pyport.errors import PyportError
-
-    item = request.node
-    try:
-        session = request.config.stash[_RUN].session_for(item)
-    except PyportError as error:
-        raise pytest.fail.Exception(str(error), pytrace=False) from None
-    item.stash[_SESSION] = session
-    yield session
-    if item.stash.get(_OUTCOME, None) == "passed":
-        session.finish()
+def R(request: pytest.FixtureRequest) -> Iterator[RSession]:
+    """A fresh R for this test: live, recording or replayed, as --r-mode says."""
+    with _hooks(request).run.test_session(request.node) as session:
+        yield session
 
 
-@pytest.hookimpl(wrapper=True)
-def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, pytest.TestReport]:
-    report = yield
-    if report.when == "call":
-        item.stash[_OUTCOME] = report.outcome
-    if report.when == "teardown" and _OUTCOME in item.stash:
-        # On the report, it reaches the one process that writes files under xdist.
-        report.r_outcome = item.stash[_OUTCOME]
-        if _SESSION in item.stash:
-            report.r_recording = item.stash[_SESSION].recording()
-            del item.stash[_SESSION]
-    return report
+@pytest.fixture(scope="session")
+def r_factory(request: pytest.FixtureRequest) -> Callable[[str], AbstractContextManager[RSession]]:
+    """A fresh R for a fixture of any scope: `with r_factory(name) as R`, recorded as `name`."""
+    hooks = _hooks(request)
+
+    def session(name: str) -> AbstractContextManager[RSession]:
+        return hooks.run.factory_session(name, sys._getframe(1), hooks.running)
+
+    return session
 
 
-class _Run:
-    """What the tests of one process share."""
+def _hooks(request: pytest.FixtureRequest) -> _Hooks:
+    return request.config.pluginmanager.get_plugin(_HOOKS)  # type: ignore[return-value]
+
+
+class _Hooks:
+    """Notes what becomes of each test. Under xdist, each worker tells the main process."""
+
+    running: pytest.Item
 
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._mode = config.getoption("r_mode")
-        self._process: RProcess | None = None
-        self.ledger = Ledger(config, self._path("r_recordings"))
-
-    def session_for(self, item: pytest.Item) -> "FixtureSession":
-        from pyport.testing import modes
-
-        place = modes.Place(self._config.rootpath.resolve(), item.path.parent)
-        if item.get_closest_marker("live_r"):
-            return modes.FixtureSession(place, self._running())
-        module, test = split_id(item.nodeid)
-        earlier = self.ledger.shelf.load(module).get(test)
-        if self._mode == "replay":
-            return modes.ReplayingSession(place, earlier)
-        if self._mode == "record":
-            return modes.RecordingSession(place, self._running(), None)
-        if earlier is None:
-            return modes.FixtureSession(place, self._running())
-        return modes.RecordingSession(place, self._running(), earlier)
-
-    def close(self) -> None:
-        if self._process is not None:
-            self._process.close()
-
-    def _path(self, setting: str) -> Path:
-        return self._config.rootpath / Path(self._config.getini(setting)).expanduser()
-
-    def _running(self) -> "RProcess":
-        """The one R, which is started again if a test has ended it."""
-        from pyport.bridge.process import RProcess
-
-        if isinstance(self._installation, Exception):
-            raise self._installation
-        if self._process is None or not self._process.running:
-            self.close()
-            self._process = RProcess(self._installation)
-        return self._process
+        self._outcomes: dict[pytest.Item, str] = {}  # Of every collected test.
+        self._is_collected_whole = True
+        self._is_used = False
+        self._from_workers: list[bytes] = []
+        self._summary: list[str] = []
 
     @cached_property
-    def _installation(self) -> "Installation | Exception":
-        """A failure is kept, so that each test does not wait for the network again."""
-        from pyport.bridge.launch import find_r
-        from pyport.errors import PyportError
+    def run(self) -> PytestRun:
+        from pyport.testing.pytest_run import PytestRun
 
-        r_home = self._path("r_home") if self._config.getini("r_home") else None
-        try:
-            return find_r(r_home, self._config.getini("r_packages"), self._config.getini("r_blas"))
-        except PyportError as error:
-            return error
+        run = PytestRun(self._config, self._outcomes)
+        self._config.add_cleanup(run.close)
+        self._is_used = True
+        return run
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        self._outcomes[item] = "not run"
+        if {"R", "r_factory"} & set(getattr(item, "fixturenames", ())):
+            item.add_marker("r")
+
+    def pytest_collectreport(self, report: pytest.CollectReport) -> None:
+        if report.failed or (report.skipped and "::" in report.nodeid):
+            self._is_collected_whole = False
+
+    def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
+        if self._mode == "replay":
+            live = [item for item in items if item.get_closest_marker("live_r")]
+            self._config.hook.pytest_deselected(items=live)
+            items[:] = [item for item in items if not item.get_closest_marker("live_r")]
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item: pytest.Item) -> None:
+        self.running = item
+
+    # The outermost wrapper, so that it has the last word after xfail. pluggy 1.0 has no other kind.
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_makereport(
+        self, item: pytest.Item, call: pytest.CallInfo[None]
+    ) -> Generator[None, Any, None]:
+        outcome = yield
+        if outcome.excinfo is not None:
+            return
+        report = outcome.get_result()
+        if self._is_used:
+            self.run.judge(item, call, report)
+        if report.when == "setup" and report.passed:
+            self._outcomes[item] = "running"
+        elif report.when == "call" or not report.passed:
+            is_xfail = report.skipped and hasattr(report, "wasxfail")
+            self._outcomes[item] = "xfailed" if is_xfail else report.outcome
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_testnodedown(self, node: Any) -> None:
+        if events := getattr(node, "workeroutput", {}).get("r_events"):
+            self._from_workers.append(events)
+
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        is_concerned = self._is_used or self._from_workers or self._mode == "record"
+        if not is_concerned or self._config.option.collectonly:
+            return
+        if hasattr(self._config, "workeroutput"):
+            self._config.workeroutput["r_events"] = self.run.events_as_json()
+        else:
+            self._summary = self.run.finish(session, self._from_workers, self._is_collected_whole)
+
+    def pytest_terminal_summary(self, terminalreporter: Any) -> None:
+        if self._summary:
+            terminalreporter.section("recordings of R")
+            for line in self._summary:
+                terminalreporter.write_line(line)

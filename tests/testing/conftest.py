@@ -3,7 +3,7 @@ import os
 import pytest
 
 # Loaded here, since pytester forgets the modules that its own runs load.
-import pyport.testing.modes  # noqa: F401
+import pyport.testing.pytest_run  # noqa: F401
 
 
 @pytest.fixture

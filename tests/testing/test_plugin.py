@@ -1,13 +1,9 @@
 """The plugin in a user's project."""
 
 import json
-import os
 import sys
 
 import pytest
-
-# Loaded here, since pytester forgets the modules that its own runs load.
-import pyport.testing.modes  # noqa: F401
 
 pytestmark = pytest.mark.live_r
 
@@ -38,19 +34,6 @@ def test_outside_data(R):
     assert R("nrow(iris)") == 150
 """
 RECORDING = "r_recordings/tests/test_port.json"
-
-
-@pytest.fixture
-def pytester(real_home, pytester, monkeypatch):
-    """pytester moves the home folder, and with it the cache that holds R."""
-    for name, value in real_home.items():
-        monkeypatch.setenv(name, value)
-    return pytester
-
-
-@pytest.fixture(scope="module")
-def real_home():
-    return {name: os.environ[name] for name in ("HOME", "USERPROFILE") if name in os.environ}
 
 
 @pytest.fixture(scope="module")
@@ -97,7 +80,7 @@ def test_what_is_stored(project):
 
 def test_replay_needs_no_r_and_no_rpy2(project):
     project.makeconftest("import sys; sys.modules['rpy2'] = sys.modules['rattler'] = None")
-    result = project.runpytest_subprocess("--r-mode", "replay", "-o", "r_home=absent")
+    result = project.runpytest_subprocess("--r-mode", "replay")
     result.assert_outcomes(passed=4, deselected=1)
 
 

@@ -1,0 +1,245 @@
+# Notes R's contact with the world outside it, while a test is recorded.
+#
+# R's own code gets there only through an .Internal or a package's native routine. Each call of one
+# is found by reading R's functions, and is harmless, or followed, or else refuses the recording.
+
+local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv()), {
+  harmless_packages <- c("datasets", "graphics", "grid", "methods", "splines", "stats", "stats4")
+
+  # These compute, or change R alone, or use a connection, which was followed when it was made.
+  harmless <- utils::glob2rx(scan(what = "", quiet = TRUE, text = "
+    .add* .dflt* .getRestart .invokeRestart .signalCondition La_* POSIXlt2Date Date2POSIXlt
+    Cstack_info Encoding NextMethod R.home RNGkind Recall Sys.getlocale Sys.localeconv Sys.setenv
+    Sys.setlocale Sys.sleep Sys.unsetenv Version abbreviate activeBindingFunction adist agrep*
+    all.names anyDuplicated aperm aregexec args array as.* asCharacterFactor asplit assign atan2
+    attach backsolve balancePOSIXlt basename bc* bessel* beta bincode bindingIs* bindtextdomain
+    bitwise* body* browser* builtins capabilities* cat cbind charToRaw charmatch chartr choose
+    clearPushBack close col* commandArgs comment* compareNumericVersion compile* complex copyDFattr
+    curlVersion debug* delayedAssign deparse det_ge_real detach diag dirname disassemble do.call
+    dput drop dump duplicated eSoftVersion eapply enableJIT encodeString endsWith env* eval exists
+    file.path findInterval flush formals format* gc* get get0 getAllConnections getConnection
+    getLoadedDLLs getNamespace* getOption getRegistered* getSymbolInfo getVarsFromFrame getconst
+    geterrmessage gettext getwd gregexpr grep* growconst gsub gzcon iconv icu* identical
+    importIntoEnv inherits intTo* internalsID interruptsSuspended is.* isIncomplete isNamespaceEnv
+    isOpen isRegisteredNamespace isSeekable isatty isdebugged islistfactor l10n_info lapply
+    lazyLoadDBflush lbeta lchoose lengths list2env load*FromConn2 lock* ls make* mapply match*
+    matrix max.col mean mem* merge mget mkCode nchar new.env ngettext numTo* open options order
+    packBits parent.* parse paste* pcre_config pmatch pmax pmin polyroot pretty print* prmatrix
+    psigamma psort pushBack* putconst qr_* qsort quit radixsort rank rapply raw* rbind readBin
+    readChar readDCF readLines readline recordGraphics reg.finalizer regex* registerNamespace remove
+    rep.int rep_len returnValue row* sample* saveToConn scan search seek sequence serialize*
+    set.seed setEncoding setS4Object set*TimeLimit seterrmessage shortRowNames sink* sort* split
+    sprintf startsWith std* stop str* sub substr* summary.connection sys.* t.default tabulate
+    tempdir tempfile textConnection* tolower topenv toupper trace* truncate typeof tzone_name
+    undebug unique unlist unlockBinding unregisterNamespace unserialize* utf8ToInt valid* vapply
+    vector warning which* withVisible wrap_meta writeBin writeChar writeLines
+
+    C_*hash*_Ext C_charClass C_countfields C_flushconsole C_objectSize C_octsize C_readtablehead
+    C_typeconvert C_tzcode_type C_writetable C_Renctest C_check_nonASCII* C_delim_match C_deparseRd
+    C_doTabExpand C_getfmts C_nonASCII C_parseLatex C_parseRd C_splitString C_next*Stream
+    C_*FontInUse C_*Version C_R_CreateAtVector C_R_GAxisPars C_RGB2hsv C_cairoFT C_cairoProps
+    C_chull C_col2rgb C_colors C_contourLines C_defineGroup C_devAskNewPage C_devUp C_devcap*
+    C_devcontrol C_devcopy C_devcur C_devdisplaylist C_devholdflush C_devnext C_devoff C_devprev
+    C_devset C_devsize C_gray C_hcl C_hsv C_palette* C_rgb C_setClipPath C_setMask C_setPattern
+    C_*Snapshot C_useGroup
+  "))
+
+  # A package may read these for itself, as when it times its work. The test's code may not.
+  about_the_machine <- c("Sys.getpid", "Sys.info", "Sys.time", "date")
+
+  # Each takes the arguments that R passes to the routine of that name.
+  looks <- function(paths, ...) use("text", paths)
+  reads <- function(paths, ...) use("bytes", paths)
+  writes <- function(paths, ...) use("write", paths)
+  opens <- function(description, mode, ...) {
+    way <- if (mode %in% c("r", "rt")) "text" else if (mode %in% c("", "rb")) "bytes" else "write"
+    if (!identical(description, "")) use(way, description, connection = description)
+  }
+  followed <- list(
+    file = opens, gzfile = opens, bzfile = opens, xzfile = opens, zstdfile = opens, url = opens,
+    unz = function(description, ...) {
+      use("bytes", sub(":[^:]*$", "", description), connection = description)
+    },
+    # A package nearly always calls one of these before its compiled code opens a file.
+    file.exists = looks, dir.exists = looks, file.access = looks, normalizePath = looks,
+    path.expand = looks, setwd = looks, file.info = reads, C_Rmd5 = reads, C_Rsha256 = reads,
+    list.files = function(path, pattern, all, full, recursive, ...) lists(path, recursive),
+    list.dirs = function(path, full, recursive) lists(path, recursive),
+    Sys.glob = function(patterns, ...) {
+      fixed_part <- sub("[][*?{].*", "_", patterns)
+      for (i in seq_along(patterns)) {
+        lists(dirname(fixed_part[[i]]), grepl("[][*?{].*[/\\]", patterns[[i]]))
+      }
+    },
+    file.create = writes, file.remove = writes, dir.create = writes, unlink = writes,
+    Sys.chmod = writes, setFileTime = writes, C_PDF = writes, C_devCairo = writes,
+    file.rename = function(from, to) writes(c(from, to)),
+    file.append = function(to, from) copies(from, to),
+    file.copy = function(from, to, ...) copies(from, to),
+    C_unzip = function(archive, members, to, only_list, ...) copies(archive, if (!only_list) to)
+  )
+  lists <- function(folders, recursive) use(if (recursive) "tree" else "names", folders)
+  copies <- function(from, to) {
+    reads(c(from, list.files(from, all.files = TRUE, full.names = TRUE, recursive = TRUE)))
+    lists(from[dir.exists(from)], recursive = TRUE)
+    writes(to)
+  }
+
+  # What has happened since the last report.
+  uses <- new.env()
+  variables <- character()
+  refused <- character()
+  is_watching <- FALSE
+
+  use <- function(way, paths, connection = NULL) {
+    if (!is.character(paths)) {
+      return()
+    }
+    for (path in path.expand(sub("^file://(/(?=.:))?", "", paths[!is.na(paths)], perl = TRUE))) {
+      entry <- list(way = way, folder = getwd(), path = path, connection = connection)
+      key <- paste(way, entry$folder, path, !is.null(connection))
+      if (is.null(uses[[key]])) uses[[key]] <- c(entry, state = state_of(entry))
+    }
+  }
+
+  # A change in this shows a write that went unseen, as by compiled code or by open(con, "w").
+  state_of <- function(entry) {
+    here <- setwd(entry$folder)
+    on.exit(setwd(here))
+    info <- suppressWarnings(file.info(entry$path, extra_cols = FALSE))
+    if (isTRUE(info$isdir)) "folder" else sprintf("%.0f %a", info$size, unclass(info$mtime))
+  }
+
+  note <- function(routine, caller, ...) {
+    if (!is_watching) {
+      return()
+    }
+    is_watching <<- FALSE
+    on.exit(is_watching <<- TRUE)
+    frames <- callers(sys.parent())
+    if (any(vapply(frames, loads_a_package, NA))) {
+      return() # All that it does is the package's own affair, for which the settings stand.
+    }
+    is_understood <- if (routine %in% about_the_machine) {
+      is_called_by_a_package(frames, caller)
+    } else if (routine == "Sys.getenv") {
+      if (!is_called_by_a_package(frames, caller)) variables <<- union(variables, ..1)
+      length(..1) > 0 # With no names, it reads them all.
+    } else {
+      routine %in% names(followed) && !inherits(quietly(followed[[routine]](...)), "error")
+    }
+    if (!is_understood) refused <<- union(refused, caller)
+  }
+
+  quietly <- function(code) tryCatch(suppressWarnings(code), error = identity)
+
+  # A frame's number, its caller's, and so on. An argument belongs to the frame that wrote it.
+  callers <- function(frame) {
+    parents <- sys.parents()
+    frames <- frame
+    while (parents[[frame]] > 0 && parents[[frame]] < frame) {
+      frame <- parents[[frame]]
+      frames <- c(frames, frame)
+    }
+    frames
+  }
+
+  loads_a_package <- function(frame) {
+    f <- sys.function(frame)
+    identical(f, loadNamespace) || identical(f, attachNamespace) || identical(f, library)
+  }
+
+  # By name, that is: lapply(names, Sys.getenv) is the doing of whoever called lapply.
+  is_called_by_a_package <- function(frames, name) {
+    length(frames) > 1 && name %in% all.names(sys.call(frames[[1]])[[1]]) &&
+      isNamespace(topenv(sys.frame(frames[[2]]), NULL)) &&
+      !identical(sys.function(frames[[2]]), Sys.Date) &&
+      !identical(sys.frame(frames[[2]]), baseenv())
+  }
+
+  # The code, with a note before each call of `routines`. The note adds no frame above the call,
+  # and its arguments are evaluated where they were, so that R behaves as it did.
+  with_notes <- function(code, routines, caller) {
+    if (!is.call(code) || !any(all.names(code) %in% routines)) {
+      return(code)
+    }
+    parts <- as.list(code)
+    is_internal <- identical(parts[[1]], quote(.Internal))
+    is_native <- deparse(parts[[1]])[[1]] %in% c(".C", ".Call", ".External", ".External2")
+    target <- if (is_internal) as.list(parts[[2]]) else if (is_native) parts[-1]
+    routine <- deparse(target[[1]])[[1]]
+    if (!routine %in% routines) {
+      return(as.call(lapply(parts, with_notes, routines, caller)))
+    }
+    arguments <- if (routine %in% c(names(followed), "Sys.getenv")) unname(target[-1])
+    noting <- c(quote(forceAndCall), length(arguments) + 2, note, routine, caller, arguments)
+    call("{", as.call(noting), code)
+  }
+
+  watch <- function(package, ...) {
+    namespace <- asNamespace(package)
+    routines <- c(builtins(internal = TRUE), ls(namespace, pattern = "^C_"))
+    routines <- grep(paste(harmless, collapse = "|"), routines, value = TRUE, invert = TRUE)
+    imports <- lapply(loadedNamespaces(), function(name) parent.env(asNamespace(name)))
+    homes <- c(namespace, imports, lapply(search(), as.environment))
+    for (name in names(namespace)) {
+      original <- namespace[[name]]
+      if (typeof(original) != "closure") next
+      words <- all.names(body(original))
+      called <- c(words[which(words == ".Internal") + 1], words[startsWith(words, "C_")])
+      if (!any(called %in% routines)) next
+      watched <- original
+      body(watched) <- with_notes(body(original), intersect(called, routines), name)
+      for (home in homes) {
+        if (identical(home[[name]], original)) replace_binding(name, watched, home)
+      }
+    }
+  }
+
+  replace_binding <- function(name, value, home) {
+    unlockBinding(name, home)
+    assign(name, value, home)
+    lockBinding(name, home)
+  }
+
+  installation <- normalizePath(c(R.home(), R.home("share"), .libPaths()), "/", mustWork = FALSE)
+
+  # Starts the watch, and gives the folders that are R's own.
+  start <- function() {
+    own <- c(installation, tempdir(), normalizePath(tempdir(), "/"))
+    is_watching <<- TRUE
+    as.list(own)
+  }
+
+  report <- function() {
+    is_watching <<- FALSE
+    on.exit(is_watching <<- TRUE)
+    entries <- lapply(mget(sort(names(uses), method = "radix"), uses), function(entry) {
+      if (entry$state != state_of(entry)) entry$way <- "write"
+      entry
+    })
+    # While its connection lasts, a later call may read the file.
+    connections <- vapply(getAllConnections(), function(n) summary.connection(n)$description, "")
+    lasting <- Filter(function(entry) any(entry$connection %in% connections), entries)
+    packages <- sort(setdiff(loadedNamespaces(), "base"), method = "radix")
+    on.exit(add = TRUE, {
+      uses <<- list2env(lasting)
+      variables <<- refused <<- character()
+    })
+    list(
+      uses = unname(lapply(entries, function(entry) c(entry$way, entry$folder, entry$path))),
+      variables = variables,
+      refused = refused,
+      packages = vapply(packages, getNamespaceInfo, "", "path")
+    )
+  }
+
+  # Compiled here, or R would compile them again in every test.
+  for (name in ls()) if (is.function(get(name))) assign(name, compiler::cmpfun(get(name)))
+
+  shipped <- rownames(utils::installed.packages(.Library, priority = "base", noCache = TRUE))
+  for (package in setdiff(shipped, harmless_packages)) {
+    if (isNamespaceLoaded(package)) watch(package) else setHook(packageEvent(package), watch)
+  }
+  environment()
+}))

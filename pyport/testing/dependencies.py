@@ -1,0 +1,140 @@
+"""The files, folders and environment variables that R's answers depend on."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from pyport.bridge.server import RProcess, run
+from pyport.testing.aliases import Aliases
+from pyport.testing.digests import digest_of_bytes
+
+# They come and go by themselves.
+_LITTER = {"__pycache__", ".pytest_cache", ".DS_Store"}
+
+# R takes these for no file's name.
+_NOT_A_PATH = re.compile(r"\w\w+://|clipboard|X11_")
+
+
+class Unfollowed(Exception):
+    """R did something that a recording could not stand for. The message says what."""
+
+
+@dataclass(frozen=True)
+class Dependencies:
+    files: dict[str, str]  # The state of each, by the way in which R used it and its name.
+    environment: dict[str, str]  # The state of each variable.
+
+
+def watcher_code() -> str:
+    """What an R must have run before a `Watch` can be set on it."""
+    return Path(__file__).with_name("dependencies.R").read_text(encoding="utf-8")
+
+
+class Watch:
+    """Follows one R, which was started with these environment `variables`."""
+
+    def __init__(self, process: RProcess, aliases: Aliases, variables: Mapping[str, str]) -> None:
+        self._process = process
+        self._aliases = aliases
+        self._variables = variables
+        *self._libraries, temporary, resolved = process.evaluate(".pyport$dependencies$start()")
+        self._temporary = [temporary, resolved]
+        self.packages: list[str] = []  # Those that are loaded.
+
+    def dependencies(self, given: Iterable[Path]) -> Dependencies:
+        """Those of the call that R has just answered, which was `given` these paths."""
+        report = run(".pyport$dependencies$report()", {}, self._process.ask).value
+        uses, variables, refused, packages = report.items
+        if refused.items:
+            raise Unfollowed(f"called {refused.items[0]}(), which a recording cannot follow")
+        self.packages = list(packages.attributes["names"].items)
+        for package, path in zip(self.packages, packages.items, strict=True):
+            if not _is_within(Path(path), self._libraries):
+                raise Unfollowed(f"loaded {package} from outside its installation")
+
+        environment = {}
+        for name in sorted(variables.items):
+            environment[name] = variable_state(name, self._variables)
+            self._aliases.add_variable(name, self._variables.get(name))
+        files = dict(self._files([use.items for use in uses.items]))
+        for path in given:  # Compiled code may have read it unseen.
+            files[f"text {self._aliases.hide(path.as_posix())}"] = file_state("text", path)
+        return Dependencies(dict(sorted(files.items())), environment)
+
+    def check_answer(self, data: Any) -> None:
+        """In a replay R's own folders do not exist, so no answer may name one."""
+        text = repr(data).replace("\\\\", "/")
+        if any(folder.replace("\\", "/") in text for folder in self._temporary + self._libraries):
+            raise Unfollowed("gave the path of a file of its own, which a replay will not have")
+
+    def _files(self, uses: list[list[str]]) -> Iterator[tuple[str, str]]:
+        for way, folder, given in uses:
+            path = Path(folder, given)
+            if _NOT_A_PATH.match(given) and not path.exists():
+                raise Unfollowed(f"opened {given}, which is not a file")
+            if given == os.devnull or _is_within(path, self._temporary):
+                continue
+            if way == "write":
+                raise Unfollowed(f"wrote {path}, which a replay would not")
+            if _is_within(path, self._libraries):
+                continue
+            if Path(given).is_absolute():
+                name = self._aliases.hide(path.as_posix())
+            else:
+                name = f"{self._aliases.hide(folder)}/{Path(given).as_posix()}"
+            if Path(name).is_absolute():
+                raise Unfollowed(f"read {path} by an absolute path: pass it as a pathlib.Path")
+            state = file_state(way, path)
+            if state == "special":
+                raise Unfollowed(f"read {path}, which is not an ordinary file")
+            yield f"{way} {name}", state
+
+
+def changed_file(files: Mapping[str, str], aliases: Aliases) -> Path | None:
+    """The first of the recorded `files` that is no longer as it was."""
+    for key, state in files.items():
+        way, name = key.split(" ", 1)
+        path = Path(aliases.reveal(name))
+        if file_state(way, path) != state:
+            return path
+    return None
+
+
+def variable_state(name: str, variables: Mapping[str, str]) -> str:
+    if name not in variables:
+        return "unset"
+    return digest_of_bytes(os.fsencode(f"{name}={variables[name]}"))
+
+
+def file_state(way: str, path: Path) -> str:
+    """All that R can have learnt of a path: as "text" or "bytes", or its "names" or "tree"."""
+    try:
+        if path.is_dir() and way in ("names", "tree"):
+            names = sorted(_entries(path, is_recursive=way == "tree"))
+            return digest_of_bytes(os.fsencode("\0".join(names)))
+        if path.is_dir():
+            return "folder"
+        if not path.is_file():
+            return "special" if path.exists() else "absent"
+        contents = path.read_bytes()
+    except OSError:
+        return "unreadable"
+    if way == "text" and b"\0" not in contents:  # A checkout may have changed the line ends.
+        contents = contents.replace(b"\r\n", b"\n")
+    return digest_of_bytes(contents)
+
+
+def _entries(folder: Path, *, is_recursive: bool) -> Iterator[str]:
+    for entry in folder.iterdir():
+        if entry.name in _LITTER:
+            continue
+        yield f"{entry.name}/" if entry.is_dir() else entry.name
+        if is_recursive and entry.is_dir():
+            yield from (f"{entry.name}/{name}" for name in _entries(entry, is_recursive=True))
+
+
+def _is_within(path: Path, folders: Iterable[str]) -> bool:
+    return any(map(Path(os.path.normpath(path)).is_relative_to, folders))

@@ -1,0 +1,192 @@
+"""The sessions that a test may get: live R, which is recorded or checked, or a replay."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any, NoReturn
+
+import pytest
+
+from pyport.bridge.server import RServer
+from pyport.bridge.wire import Reply, Request
+from pyport.errors import ConversionError, RError
+from pyport.testing.aliases import Aliases
+from pyport.testing.dependencies import Unfollowed, Watch
+from pyport.testing.playback import (
+    Context,
+    Playback,
+    Question,
+    Stale,
+    blas_of,
+    reply_from,
+    result_of,
+)
+from pyport.testing.recordings import VERSION, Answer, Origin, Recording
+from pyport.testing.session import RSession
+
+
+class RecordingFailure(pytest.fail.Exception):  # type: ignore[misc,name-defined]
+    """A failure of the recording, which is never the one that xfail expects."""
+
+    def __init__(self, message: str) -> None:
+        super().__init__(message, pytrace=False)
+
+
+@dataclass
+class Findings:
+    """What the sessions have to say about the test that is running."""
+
+    problem: str | None = None  # It fails the test, even one that caught the exception.
+    rounded: set[str] = field(default_factory=set)
+
+    def fail(self, problem: str) -> NoReturn:
+        __tracebackhide__ = True
+        self.problem = self.problem or problem
+        raise RecordingFailure(problem) from None
+
+
+class FixtureSession(RSession):
+    """What the plugin needs of a session."""
+
+    def __init__(self, context: Context, findings: Findings) -> None:
+        self._folder = context.folder
+        self._context = context
+        self._findings = findings
+        self._playback: Playback | None = None
+        self.calls = 0
+
+    def check_finished(self) -> None:
+        """Called once the test has passed, when it should have made every recorded call."""
+        try:
+            if self._playback is not None:
+                self._playback.check_finished()
+        except Stale as stale:
+            self._findings.problem = str(stale)
+
+    def close(self) -> None:
+        """There is no R to end."""
+
+    def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
+        __tracebackhide__ = True
+        self.calls += 1
+        reply = self._reply(request, variables)
+        if isinstance(reply, ConversionError):
+            raise reply
+        return reply
+
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+        raise NotImplementedError
+
+    def _warn(self, text: str, stacklevel: int = 4) -> None:
+        print(f"R warning: {text}", file=sys.stderr)  # Beside the failure, if there is one.
+        super()._warn(text, stacklevel + 1)
+
+
+class LiveSession(FixtureSession):
+    """A fresh R, and no recording."""
+
+    def __init__(self, context: Context, findings: Findings, server: RServer) -> None:
+        super().__init__(context, findings)
+        self.server = server
+        self.process = server.fresh(context.folder, context.variables)
+
+    def close(self) -> None:
+        self.process.close()
+
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+        __tracebackhide__ = True
+        try:
+            return self.process.ask(request)
+        except ConversionError as error:
+            return error
+
+
+class CheckingSession(LiveSession):
+    """A fresh R beside its recording. If that is stale the test goes on, to show any bug first."""
+
+    def __init__(
+        self, context: Context, findings: Findings, server: RServer, recording: Recording
+    ) -> None:
+        super().__init__(context, findings, server)
+        self._playback = Playback(recording, context)
+
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+        __tracebackhide__ = True
+        reply = super()._reply(request, arguments)
+        try:
+            if self._playback is not None:
+                recorded = self._playback.answer(request, arguments)
+                live = Answer(recorded.code, **result_of(reply))
+                self._playback.check_result(recorded, live, self.server.description)
+        except Stale as stale:
+            self._findings.problem = str(stale)
+            self._playback = None
+        return reply
+
+
+class RecordingSession(LiveSession):
+    """A fresh R, whose answers are kept with all that they depend on."""
+
+    def __init__(self, context: Context, findings: Findings, server: RServer) -> None:
+        super().__init__(context, findings, server)
+        self._aliases = Aliases(context.folder)
+        self._watch = Watch(self.process, self._aliases, context.variables)
+        self._answers: list[Answer] = []
+        self.is_sealed = False  # Once it is, further calls would depend on which tests are run.
+
+    def recording(self) -> Recording | None:
+        """None if there were no calls, or one could not be recorded."""
+        if not self._answers or len(self._answers) < self.calls:
+            return None
+        r = self.server.description
+        loaded = {name: r.packages[name] for name in self._watch.packages if name in r.packages}
+        origin = Origin(r.version, r.platform, blas_of(r), loaded, self._context.settings)
+        return Recording(version=VERSION, origin=origin, answers=self._answers)
+
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+        __tracebackhide__ = True
+        if self.is_sealed:
+            self._findings.fail(
+                "An R from r_factory is recorded only until its fixture returns or yields.\n"
+                "Let the fixture give values, and let tests ask for the fixture R."
+            )
+        asked = Question(request, arguments, self._context, self._aliases)
+        try:
+            reply = super()._reply(request, arguments)
+            dependencies = self._watch.dependencies(asked.paths)
+            self._watch.check_answer(result := result_of(reply))
+        except (Unfollowed, RError, ConversionError) as error:
+            cause = error if isinstance(error, Unfollowed) else f"could not be followed: {error}"
+            self._findings.fail(
+                f"This test cannot be recorded: in call {self.calls}, R {cause}.\n"
+                "Pass what R needs as a variable and have it return the value, or mark the test "
+                "with @pytest.mark.live_r."
+            )
+        inputs = {name: fingerprint.digest() for name, fingerprint in asked.inputs.items()}
+        hidden = self._aliases.hide_all(result)
+        self._answers.append(
+            Answer(asked.code, inputs, dependencies.files, dependencies.environment, **hidden)
+        )
+        return reply
+
+
+class ReplayingSession(FixtureSession):
+    """A recording in R's place."""
+
+    def __init__(self, context: Context, findings: Findings, recording: Recording | None) -> None:
+        super().__init__(context, findings)
+        self._playback = None if recording is None else Playback(recording, context)
+
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+        __tracebackhide__ = True
+        if self._playback is None:
+            self._findings.fail(
+                "This test has no recording of R.\n"
+                "Run pytest --r-mode record, and commit the result."
+            )
+        try:
+            answer = self._playback.answer(request, arguments)
+        except Stale as stale:
+            self._findings.fail(str(stale))
+        self._findings.rounded |= self._playback.rounded
+        return reply_from(answer)
