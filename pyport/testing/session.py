@@ -18,7 +18,7 @@ from pyport.bridge.server import RServer, run
 from pyport.bridge.wire import Reply, Request
 from pyport.errors import ConversionError, InputError, RWarning
 from pyport.rbase import RandomStream
-from pyport.text import printable
+from pyport.text import listing, printable
 
 
 @dataclass(frozen=True)
@@ -109,14 +109,15 @@ class RSession:
             raise InputError(f"cannot source {path}: there is no file {script}")
         self._run('source(.script, encoding = "UTF-8"); NULL', {".script": script})
 
-    def set_seed(self, seed: int, sample_kind: str = "rejection") -> RandomStream:
+    def set_seed(self, seed: int, sample_kind: str | None = None) -> RandomStream:
         """Call R's `set.seed`.
 
         Parameters
         ----------
         seed : int
-        sample_kind : "rejection" or "rounding"
-            R's sampler. Before R 3.6 it was "rounding".
+        sample_kind : "rejection" or "rounding", optional
+            The sampler to use, with R's default generators. Before R 3.6 it was "rounding". By
+            default R keeps the one that it has, as `set.seed` does.
 
         Returns
         -------
@@ -126,12 +127,24 @@ class RSession:
         Raises
         ------
         InputError
-            If R has no such seed or sampler.
+            If R has no such seed or sampler, or has been given a generator that pyport lacks.
         """
         __tracebackhide__ = True
-        stream = RandomStream(seed, sample_kind)
-        self._run(f'.pyport$seed({int(seed)}, "{sample_kind}")', {})
-        return stream
+        if sample_kind is not None:
+            stream = RandomStream(seed, sample_kind)
+            self._run(f'.pyport$seed({int(seed)}, "{sample_kind}")', {})
+            return stream
+        stream = RandomStream(seed)
+        unusual_kinds = self._run(f".pyport$seed({int(seed)})", {}).value.items
+        if not unusual_kinds:
+            return stream
+        *generators, sampler = unusual_kinds
+        if generators != ["Mersenne-Twister", "Inversion"]:
+            raise InputError(
+                f"R's code chose the generators {listing(generators)}, but a RandomStream has only "
+                "R's default ones: seed R alone with R('set.seed(1)'), and let it draw"
+            )
+        return RandomStream(seed, sampler.lower())
 
     @property
     def stream(self) -> RandomStream:

@@ -96,6 +96,19 @@ def test_streams_pass_both_ways(R):
     assert_same(rng.sample(9), R("sample(9)"))
 
 
+@pytest.mark.filterwarnings("ignore:.*non-uniform 'Rounding' sampler")
+def test_set_seed_keeps_what_the_script_chose(R):
+    R("RNGversion('3.5.0')")
+    alone = R("set.seed(7); sample(100)")
+    assert_same(R.set_seed(7).sample(100), alone)
+    assert_same(alone, R("sample(100)"))
+    assert_same(R.set_seed(7, "rejection").sample(100), R("sample(100)"))
+    assert R("RNGkind()[3]") == "Rejection"
+    R("RNGkind(normal.kind = 'Box-Muller')")
+    with pytest.raises(InputError, match="Box-Muller"):
+        R.set_seed(7)
+
+
 def test_a_stream_may_hold_the_word_that_r_shows_as_na(R):
     state = RandomStream(1).random_seed
     state[5] = -(2**31)
