@@ -41,7 +41,7 @@ def main(scratch: Path) -> None:
 def _connect(scratch: Path, requests: int, replies: int) -> Channel:
     if sys.platform != "win32":
         os.setsid()  # What R starts is then in this process's group, and ends with it.
-    for descriptor, path in enumerate([os.devnull, scratch / "output", scratch / "messages"]):
+    for descriptor, path in enumerate([Path(os.devnull), scratch / "output", scratch / "messages"]):
         opened = os.open(path, os.O_RDWR | os.O_APPEND)
         os.dup2(opened, descriptor)
         os.close(opened)
