@@ -51,12 +51,11 @@ class EmbeddedR:
             outcome = self._tools["evaluate"](request.code, names, values)
         except self._rpy2.embedded.RRuntimeError:
             return Reply(error="the code jumped to R's top level, and has no value")
-        value, visible, errors, warnings, files = outcome
+        value, visible, errors, warnings = outcome
         reply = Reply(
             visible=bool(visible[0]),
             error=errors[0] if len(errors) else None,
             warnings=list(warnings),
-            files=list(files),
         )
         try:
             reply.value = take_apart(value)

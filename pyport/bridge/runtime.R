@@ -1,7 +1,5 @@
 # What the worker loads into R, as `.pyport`.
 
-files_read <- character()
-
 condition_text <- function(condition) {
   call <- conditionCall(condition)
   from_top_level <- !is.call(call) || identical(call[[1]], quote(eval)) ||
@@ -51,7 +49,6 @@ at_top_level <- function(code) {
 }
 
 evaluate <- function(code, names, values) {
-  files_read <<- character()
   warnings <- character()
   error <- character()
   result <- tryCatch(
@@ -66,19 +63,7 @@ evaluate <- function(code, names, values) {
       list(value = NULL, visible = FALSE)
     }
   )
-  list(result$value, result$visible, as_utf8(error), as_utf8(warnings), as_utf8(files_read))
-}
-
-# source, read.csv, readRDS and their kin all open a file through one of these.
-note_file <- function(path, mode) {
-  is_path <- is.character(path) && length(path) == 1 && !is.na(path)
-  if (is_path && !grepl("^[wa]", mode) && utils::file_test("-f", path)) {
-    files_read <<- union(files_read, normalizePath(path, "/"))
-  }
-}
-for (opener in c("file", "gzfile")) {
-  tracer <- as.call(list(note_file, quote(description), quote(open)))
-  suppressMessages(trace(opener, tracer, print = FALSE, where = baseenv()))
+  list(result$value, result$visible, as_utf8(error), as_utf8(warnings))
 }
 
 disarm_package_managers <- function() {

@@ -39,7 +39,6 @@ class Reply:
     visible: bool = True  # Whether R's console would print the value.
     error: str | None = None
     warnings: list[str] = field(default_factory=list)
-    files: list[str] = field(default_factory=list)  # Those that R opened to read.
     output: str = ""
     messages: str = ""  # What went to standard error.
 
