@@ -21,7 +21,7 @@ from pyport.bridge.containers import (
     RStr,
     remember,
 )
-from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, NA_INTEGER, RValue
+from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, NA_INTEGER, NULL, RValue
 from pyport.errors import ConversionError
 
 _LAST_DAY = 2_932_896  # 9999-12-31, where Python's dates end.
@@ -112,9 +112,10 @@ def _shape(value: RValue) -> list[int]:
 
 
 def _texts(value: RValue, attribute: str, path: str) -> list[Any] | None:
-    if attribute not in value.attributes:
+    texts = value.attributes.get(attribute, NULL)
+    if texts.kind not in ("character", "refused"):
         return None
-    return list(_vector(value.attributes[attribute], f"{attribute}({path})"))
+    return list(_vector(texts, f"{attribute}({path})"))
 
 
 def _list(value: RValue, path: str) -> RDict | RList:

@@ -14,6 +14,13 @@ _VECTORS = {
     "logical": rinterface.BoolSexpVector,
     "complex": rinterface.FloatSexpVector,
 }
+_KINDS = {
+    "REALSXP": "double",
+    "INTSXP": "integer",
+    "LGLSXP": "logical",
+    "STRSXP": "character",
+    "VECSXP": "list",
+}
 _CODE_KINDS = {"language", "symbol", "environment"}
 
 
@@ -44,14 +51,16 @@ def take_apart(sexp: Any, depth: int = 0, *, in_attribute: bool = False) -> RVal
     """Code stays in R, except in an attribute: without its call, no `dist` could go back."""
     if depth > MAX_DEPTH:
         return _refused(TOO_DEEP)
-    kind = _R["type"](_boxed(sexp))[0]
-    if kind == "NULL":
+    if sexp is rinterface.NULL:
         return NULL
+    names = sorted(sexp.list_attrs())
+    kind = _KINDS.get(sexp.typeof.name)
+    if kind is None or "class" in names:  # An S4 object may be stored as a vector.
+        kind = _R["type"](_boxed(sexp))[0]
     text = list(_R["as_text"](_boxed(sexp))) if in_attribute and kind in _CODE_KINDS else []
     if kind not in DATA_KINDS and not text:
         return RValue(kind)
 
-    names = sorted(sexp.list_attrs())
     items: Any = text
     if kind == "list":
         items = [take_apart(item, depth + 1, in_attribute=in_attribute) for item in sexp]

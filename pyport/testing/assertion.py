@@ -15,6 +15,7 @@ from pyport.rbase import RandomStream
 from pyport.testing.cells import Tolerance, cells_of, compare_cells
 from pyport.testing.differences import Difference, contrast, report, shape_hints
 from pyport.testing.names import (
+    SPELLING_HINT,
     Field,
     axes_of,
     compare_axes,
@@ -120,7 +121,7 @@ class _Walk:
     def compare(self, ours: Any, theirs: Any, at: _Place) -> Iterator[Difference]:
         if isinstance(theirs, Placeholder):
             text = f"{at.path}: R has {theirs.what}, which cannot cross, and so equals nothing."
-            yield Difference(text)
+            yield Difference(text, ["Leave it out, and pass subset=True."])
         elif isinstance(ours, RandomStream) and isinstance(theirs, RandomStream):
             yield from _streams(ours, theirs, at.path)
         elif self._goes_by_field(ours, theirs):
@@ -137,10 +138,13 @@ class _Walk:
             )
 
     def _goes_by_field(self, ours: Any, theirs: Any) -> bool:
-        picks_columns = self.subset and isinstance(ours, pd.DataFrame)
-        if not (is_record(ours) or is_record(theirs) or picks_columns):
-            return False
-        return fields_of(ours) is not None and fields_of(theirs) is not None
+        if is_record(ours) or is_record(theirs):
+            return fields_of(ours) is not None and fields_of(theirs) is not None
+        if self.subset and isinstance(ours, pd.DataFrame):
+            our_columns, their_columns = fields_of(ours), fields_of(theirs)
+            if our_columns is not None and their_columns is not None:
+                return self.check_names or len(our_columns) != len(their_columns)
+        return False
 
     def _has_items(self, value: Any) -> bool:
         if isinstance(value, _VECTORS) or (isinstance(value, np.ndarray) and value.ndim > 0):
@@ -157,11 +161,11 @@ class _Walk:
             pairs, only_ours, only_theirs = list(zip(our_fields, their_fields, strict=True)), [], []
 
         if only_ours:
-            hints = (
-                [f"R's other fields are {_listed(only_theirs)}."]
-                if self.subset and only_theirs
-                else []
-            )
+            hints = []
+            if self.subset and only_theirs:
+                hints.append(f"R's other fields are {_listed(only_theirs)}.")
+            if isinstance(ours, pd.DataFrame) and len(only_ours) == len(only_theirs):
+                hints.append(SPELLING_HINT)
             yield Difference(f"{at.path}: only Python has {_listed(only_ours)}.", hints)
         if only_theirs and not self.subset:
             hints = [] if only_ours else ["To compare only Python's fields, pass subset=True."]
@@ -210,10 +214,19 @@ class _Walk:
         yield from compare_cells(our_cells, their_cells, tolerance, at.path, axes_of(theirs))
 
     def _labels(self, ours: Any, theirs: Any, at: _Place) -> Difference | None:
-        return compare_axes(axes_of(ours), axes_of(theirs), at.path) if self.check_names else None
+        if not self.check_names:
+            return None
+        our_axes, their_axes = axes_of(ours), axes_of(theirs)
+        if _is_array(ours) and _is_array(theirs) and len(our_axes) != len(their_axes):
+            # A single value, in a vector and in a matrix. Any labelled axis may hold its name.
+            our_axes = [axis for axis in our_axes if axis.labels]
+            their_axes = [axis for axis in their_axes if axis.labels]
+        return compare_axes(our_axes, their_axes, at.path)
 
     def _tolerance(self, at: _Place, *names: object) -> Tolerance:
         """That of a field which goes by these names. The innermost field that has one decides."""
+        if not (self.rtols or self.atols):
+            return at.tolerance
         rtol, atol = at.tolerance
         for name in names:
             for spelling in spellings(name) - {None}:

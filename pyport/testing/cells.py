@@ -18,6 +18,7 @@ from pyport.testing.gaps import Gaps, gaps
 from pyport.testing.names import Axis, plain
 
 _LARGEST_EXACT_DOUBLE = 2**53
+_MUCH_LARGER = 10  # A gap that is this many times the first one is worth a line of its own.
 
 
 class Tolerance(NamedTuple):
@@ -36,10 +37,10 @@ class _Unknown:
 
 def cells_of(value: Any) -> NDArray[Any]:
     """Numbers that doubles hold exactly keep their array. Other cells become objects."""
+    if isinstance(value, pd.DataFrame) and value.size:  # As one array, it might be rounded.
+        return np.column_stack([cells_of(column) for _, column in value.items()])
     if isinstance(value, list | tuple | range):  # NumPy would round [2**53 + 1, 0.5].
         array = np.array(value, object)
-    elif isinstance(value, pd.DataFrame) and len(set(value.dtypes)) > 1:
-        array = value.to_numpy(object)
     elif isinstance(getattr(value, "dtype", None), pd.api.extensions.ExtensionDtype):
         array = np.asarray(value.astype(object))
     else:
@@ -58,9 +59,11 @@ def _accepted(cell: Any) -> Any:
     """One type for each kind of cell. A real number that no double holds is a Fraction."""
     if isinstance(cell, str):
         return str.__str__(cell)
+    if isinstance(cell, float):
+        return float(cell)
     if cell is np.ma.masked or pd.isna(cell) is True:
         return None
-    if isinstance(cell, bool | np.bool_ | float | complex | np.complex64):
+    if isinstance(cell, bool | np.bool_ | complex | np.complex64):
         return plain(cell)
     if isinstance(cell, np.datetime64 | datetime.date):
         time = pd.Timestamp(cell)
@@ -80,7 +83,7 @@ def compare_cells(
     if ours.dtype == theirs.dtype != object and ours.tobytes() == theirs.tobytes():
         return
     ours, theirs = ours.ravel(), theirs.ravel()
-    rtol, atol = (np.broadcast_to(each, shape).ravel() for each in tolerance)
+    rtol, atol = (np.broadcast_to(each, shape or 1).ravel() for each in tolerance)
 
     are_doubles = _are_doubles(ours) & _are_doubles(theirs)
     our_numbers, their_numbers = _doubles(ours, are_doubles), _doubles(theirs, are_doubles)
@@ -102,9 +105,12 @@ def compare_cells(
     absolute = np.where(are_doubles, gap.absolute, math.inf)
     first = int(differs.argmax())
     worst = int(np.where(differs, absolute, -1).argmax())
-    hints = [f"The largest gap is at {described(worst)}"] if worst != first else []
-    if are_doubles.all():
-        hints += value_hints(our_numbers.reshape(shape), their_numbers.reshape(shape))
+    hints = []
+    if absolute[worst] / _MUCH_LARGER > absolute[first]:
+        hints.append(f"The largest gap is at {described(worst)}")
+    are_logicals = isinstance(plain(theirs[first]), bool)
+    if are_doubles.all() and not are_logicals:
+        hints += value_hints(our_numbers.reshape(shape), their_numbers.reshape(shape), rtol.max())
     elif sorted(map(_shown, ours)) == sorted(map(_shown, theirs)) and not _any_unknown(ours):
         hints.append("The values are in another order.")
     with np.errstate(all="ignore"):

@@ -100,13 +100,14 @@ def shape_hints(ours: tuple[int, ...], theirs: tuple[int, ...]) -> list[str]:
     return []
 
 
-def value_hints(ours: NDArray[Any], theirs: NDArray[Any]) -> list[str]:
+def value_hints(ours: NDArray[Any], theirs: NDArray[Any], rtol: float) -> list[str]:
     """The porter's usual slips. The arrays hold numbers, and have one shape."""
+    rtol = max(rtol, _RESEMBLANCE)
     scale = np.abs(theirs[np.isfinite(theirs)]).max(initial=0)
 
     def resembles(candidate: NDArray[Any], other: NDArray[Any] = theirs) -> NDArray[np.bool_]:
         with np.errstate(all="ignore"):
-            return np.isclose(candidate, other, _RESEMBLANCE, _NOISE * scale, equal_nan=True)
+            return np.isclose(candidate, other, rtol, _NOISE * scale, equal_nan=True)
 
     are_whole = np.array_equal(theirs, np.rint(theirs), equal_nan=True)
     if are_whole and np.array_equal(ours + 1, theirs, equal_nan=True):

@@ -1,9 +1,7 @@
 """R's values as JSON that is exact, stable to the byte and readable in a diff."""
 
-import hashlib
 import json
 import math
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -66,27 +64,6 @@ def _encoded_doubles(value: RValue) -> list[Any]:
         else:
             items[i] = None if low_words[i] == _NA_LOW_WORD else "NaN"
     return items
-
-
-def digest(value: RValue) -> str:
-    return digest_of_bytes(b"".join(_parts(value)))
-
-
-def digest_of_bytes(data: bytes) -> str:
-    return hashlib.sha256(data).hexdigest()[:16]
-
-
-def _parts(value: RValue) -> Iterator[bytes]:
-    if value.kind == "double" and np.isfinite(numbers(value)).all():  # The usual case, quickly.
-        yield f"{len(numbers(value))} doubles".encode()
-        yield numbers(value).tobytes()
-    elif value.kind == "list":
-        yield f"{len(value.items)} items".encode()
-        yield from (digest(item).encode() for item in value.items)
-    else:
-        yield json.dumps(encode(RValue(value.kind, value.items))).encode()
-    for name, attribute in sorted(value.attributes.items()):
-        yield f"{name}={digest(attribute)}".encode()
 
 
 def formatted(data: Any, indent: str = "", taken: int = 0) -> str:

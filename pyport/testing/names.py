@@ -3,6 +3,7 @@
 import dataclasses
 import datetime
 from collections.abc import Mapping, Sequence
+from itertools import chain, repeat
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -11,6 +12,7 @@ import pandas as pd
 from pyport.bridge.containers import NamedArray, RList
 from pyport.testing.differences import Difference, contrast
 
+SPELLING_HINT = "If the labels are only spelt differently, pass check_names=False."
 _R_DIGITS = 15  # Of a number that R turns into a label.
 
 
@@ -59,7 +61,8 @@ def same_labels(ours: Sequence[Any], theirs: Sequence[Any]) -> bool:
 
 
 def _same_label(ours: Any, theirs: Any) -> bool:
-    if type(ours) is type(theirs) and isinstance(ours, str | int):
+    ours, theirs = plain(ours), plain(theirs)
+    if type(ours) is type(theirs) and pd.isna(ours) is False:
         return bool(ours == theirs)
     return not spellings(ours).isdisjoint(spellings(theirs))
 
@@ -100,7 +103,8 @@ def _first_difference(ours: list[Axis], theirs: list[Axis], path: str) -> Differ
     for our_axis, their_axis in zip(ours, theirs, strict=False):
         both_named = our_axis.name is not None and their_axis.name is not None
         if both_named and not _same_label(our_axis.name, their_axis.name):
-            return contrast(path, "the axis", repr(plain(our_axis.name)), repr(their_axis.name))
+            shown = repr(plain(our_axis.name)), repr(their_axis.name)
+            return contrast(path, "the axis", *shown, ["Name the axes alike, as by rename_axis()."])
         our_labels, their_labels = our_axis.labels or [], their_axis.labels or []
         for our_label, their_label in zip(our_labels, their_labels, strict=False):
             if not _same_label(our_label, their_label):
@@ -111,40 +115,45 @@ def _first_difference(ours: list[Axis], theirs: list[Axis], path: str) -> Differ
 
 def _label_hint(ours: list[Any], theirs: list[Any]) -> str:
     if all(type(label) is int for label in ours) and same_labels([n + 1 for n in ours], theirs):
-        return "The labels are off by one: R counts from 1."
+        return (
+            "The labels are off by one, as R counts from 1: add 1, or use reset_index(drop=True)."
+        )
     matched = match_fields(*([Field(label, None) for label in side] for side in (ours, theirs)))
     if not matched.only_ours and not matched.only_theirs:
         return "The labels are in another order: sort or reindex one side."
     if len(ours) != len(theirs):
         return f"Python has {len(ours):,} labels, R has {len(theirs):,}."
-    return "If they are only spelt differently, pass check_names=False."
+    return SPELLING_HINT
 
 
 def is_record(value: Any) -> bool:
     """Whether it is known by its fields' names, in whatever order."""
-    if isinstance(value, tuple):
-        return hasattr(value, "_asdict")
     is_dataclass = dataclasses.is_dataclass(value) and not isinstance(value, type)
-    return is_dataclass or isinstance(value, Mapping)
+    return is_dataclass or isinstance(value, Mapping) or _is_named_tuple(value)
+
+
+def _is_named_tuple(value: Any) -> bool:
+    return isinstance(value, tuple) and hasattr(value, "_asdict")
 
 
 def items_of(value: Any) -> list[Field]:
     """A record's fields, or the items along the first axis. One with no label has the name None."""
     if isinstance(value, Mapping):
         return [Field(*item) for item in value.items()]
-    if is_record(value) and isinstance(value, tuple):
-        return [Field(name, getattr(value, name)) for name in value._fields]  # type: ignore[attr-defined]
+    if _is_named_tuple(value):
+        return [Field(name, getattr(value, name)) for name in value._fields]
     if is_record(value):
         return [Field(each.name, getattr(value, each.name)) for each in dataclasses.fields(value)]
     first, *others = axes_of(value) or [Axis()]
     items = [_labelled(row, others) for row in value] if others else list(value)
-    return list(map(Field, first.labels or [None] * len(items), items))
+    return list(map(Field, chain(first.labels or [], repeat(None)), items))
 
 
 def fields_of(value: Any) -> list[Field] | None:
     """The named items of a record or a vector, or the named columns of a table."""
-    if isinstance(value, tuple) and is_record(value):
-        return items_of(value._asdict())  # type: ignore[attr-defined]
+    if _is_named_tuple(value):  # SciPy's results have further fields, of which some are private.
+        fields = items_of(value._asdict())
+        return [each for each in fields if each.name in value._fields or each.name[0] != "_"]
     axes = axes_of(value)
     if isinstance(value, RList) and not value:
         return []
@@ -172,7 +181,8 @@ def match_fields(ours: list[Field], theirs: list[Field]) -> Matched:
     pairs, only_theirs = [], []
     for field in theirs:
         alike = {i for spelling in spellings(field.name) for i in waiting.get(spelling, [])}
-        if candidates := [i for i in alike if i in unmatched]:
+        candidates = [i for i in alike if i in unmatched and _same_label(ours[i].name, field.name)]
+        if candidates:
             pairs.append((unmatched.pop(min(candidates)), field))
         else:
             only_theirs.append(field)

@@ -216,7 +216,7 @@ def test_a_value_survives_copying_and_pickling(R):
         ("quote(stop('ran'))", "a call"),
         ("y ~ x", "a call"),
         ("globalenv()", "an environment"),
-        ("asS4(1)", "an S4 object"),
+        ("setClass('k', contains = 'numeric')(1)", "an S4 object"),
         ("as.raw(1)", "a value of type 'raw'"),
         ("addNA(factor(NA))", "a factor with NA as a level"),
         ("structure(2L, levels = 'a', class = 'factor')", "a malformed factor"),

@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from scipy import stats
 
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
@@ -82,6 +83,9 @@ def test_the_same(ours, theirs):
         (np.timedelta64(1, "ns"), 1, "type timedelta64 that cannot be compared"),
         (np.array([1], "M8[ns]"), 1, "Python has 1970-01-01"),
         ([Interval(1, 2)], NamedArray([[1, 2]], [None, ["hi", "lo"]]), "value[0]['hi']"),
+        (pd.Series({"b": 1}), NamedArray([[1]], [None, ["a"]]), "the name 'b', R has 'a'"),
+        (pd.Series([1], [NEXT]), pd.Series([1], [1.0]), "the name 1.0000000000000002"),
+        (pd.DataFrame({"n": pd.Categorical([2**53 + 1, None])}), np.c_[[2.0**53, np.nan]], "993,"),
         ({1: 5, "1": 6}, {"1": 5}, "only Python has '1'"),
         (pd.Series([5], [1]), pd.Series([5], ["01"]), "the name 1, R has '01'"),
         (pd.Series([5], pd.RangeIndex(1, name="k")), pd.Series([5], ["a"]), "the name 0"),
@@ -161,6 +165,12 @@ def test_numbers_that_no_double_holds_are_compared_exactly():
 def test_a_complex_tolerance_is_relative_to_the_modulus():
     assert_same(1 + 1e-17j, 1 + 0j, rtol=1e-15)
     failure(1 + 1e-14j, 1 + 0j, rtol=1e-15)
+
+
+def test_an_item_beyond_a_lists_names_still_counts():
+    longer = RList([1], ["a"])
+    longer.append(2)
+    assert "the length 2" in failure(longer, RList([1], ["a"]))
 
 
 def test_deep_nesting_is_a_clear_error():
@@ -311,6 +321,7 @@ def test_a_tolerance_by_field_leaves_the_others_exact():
     assert_same(table, FIT["coefficients"], rtol={"SE": 0.01})
     assert "value['a', 'SE']" in failure(table, FIT["coefficients"], rtol={"Estimate": 0.01})
     frames = pd.DataFrame({"a": [1.001], "b": [1.001]}), pd.DataFrame({"a": [1], "b": [1]})
+    assert_same(frames[0][["a"]], 1, rtol={"a": 0.01})
     assert failure(*frames, rtol={"a": 0.01}).startswith("value['b'][0]")
     assert "R has -0.0" in failure({"a": 1, "b": 0.0}, {"a": 1, "b": -0.0}, rtol={"a": 0.1})
 
@@ -341,6 +352,24 @@ def test_without_names_values_go_by_position():
     failure({"a": 1, "b": 2}, {"b": 1, "a": 2}, check_names=False)
     failure({"a": 1}, {"b": 1, "c": 2}, check_names=False)
     failure(pd.Categorical(["a"]), pd.Categorical(["b"]), check_names=False)
+
+
+def test_without_names_a_whole_table_in_a_subset_goes_by_position():
+    table = pd.DataFrame([[1.0, 0.5], [2.0, 0.25]], ["const", "x"], ["Coef.", "Std.Err."])
+    assert "check_names=False" in failure({"coefficients": table}, FIT, subset=True)
+    options = {"subset": True, "check_names": False}
+    assert_same({"coefficients": table}, FIT, **options)
+    assert "another order" in failure({"coefficients": table.iloc[:, ::-1]}, FIT, **options)
+    assert "only Python has 'Coef.'" in failure({"coefficients": table[["Coef."]]}, FIT, **options)
+
+
+def test_scipys_results_are_records():
+    result = stats.ttest_1samp([1, 2, 4], 0)
+    assert_same(result, {"df": 2, "pvalue": result.pvalue, "statistic": result.statistic})
+
+
+def test_a_hint_allows_for_the_tolerance():
+    assert "another order" in failure([2.0001, 1.5], [1.5, 2], rtol=1e-3)
 
 
 def test_a_small_gap_hides_no_large_one():
@@ -382,6 +411,7 @@ def test_a_usual_slip_is_named(ours, theirs, hint):
     ("ours", "theirs", "message"),
     [
         (1.8, 1e-12, "value: Python has 1.8, R has 1e-12."),
+        (False, True, "value: Python has False, R has True."),
         (0.25, 0.0, "value: Python has 0.25, R has 0.0."),
         (np.array(["a"]), np.array(["b"]), "value[0]: Python has 'a', R has 'b'."),
         ({np.str_("a"): 1}, RList(), "value: only Python has 'a'."),
