@@ -1,17 +1,15 @@
 # What the worker loads into R, as `.pyport`.
 
 condition_text <- function(condition) {
+  text <- paste(conditionMessage(condition), collapse = "\n")
   call <- conditionCall(condition)
   from_top_level <- !is.call(call) || identical(call[[1]], quote(eval)) ||
     identical(call[[1]], withVisible)
-  if (from_top_level) {
-    return(conditionMessage(condition))
-  }
-  paste0("in ", deparse(call, nlines = 1), ": ", conditionMessage(condition))
+  if (from_top_level) text else paste0("in ", deparse(call, nlines = 1), ": ", text)
 }
 
 # Bytes that are not UTF-8 are spelt out.
-as_utf8 <- function(text) iconv(enc2utf8(text), "UTF-8", "UTF-8", sub = "byte")
+as_utf8 <- function(text) iconv(enc2utf8(as.character(text)), "UTF-8", "UTF-8", sub = "byte")
 
 is_assignment <- function(expression) {
   is.call(expression) && is.name(expression[[1]]) &&
@@ -50,20 +48,34 @@ at_top_level <- function(code) {
 
 evaluate <- function(code, names, values) {
   warnings <- character()
-  error <- character()
-  result <- tryCatch(
-    withCallingHandlers(run(code, stats::setNames(values, names)), warning = function(condition) {
-      if (getOption("warn") < 2) { # From 2 up, R makes it an error.
-        warnings <<- union(warnings, condition_text(condition))
-        tryInvokeRestart("muffleWarning")
-      }
-    }),
-    error = function(condition) {
-      error <<- condition_text(condition)
-      list(value = NULL, visible = FALSE)
+  note_warning <- function(condition) {
+    if (getOption("warn") < 2) { # From 2 up, R makes it an error.
+      warnings <<- union(warnings, condition_text(condition))
+      tryInvokeRestart("muffleWarning")
     }
+  }
+  # Scripts pass a caught error on with message(e) or warning(e), and that does not stop R.
+  on_error <- function(condition) {
+    is_raised <- any(vapply(c(stop, .handleSimpleError), identical, NA, sys.function(-1)))
+    passed_on_as <- if (is_raised) "" else computeRestarts()[[1]]$name
+    switch(passed_on_as,
+      muffleMessage = NULL,
+      muffleWarning = note_warning(condition),
+      invokeRestart("end_request", condition)
+    )
+  }
+  failed <- function(condition) list(visible = FALSE, error = condition_text(condition))
+  result <- tryCatch(
+    withRestarts(
+      withCallingHandlers(
+        run(code, stats::setNames(values, names)),
+        warning = note_warning, error = on_error
+      ),
+      end_request = failed
+    ),
+    stackOverflowError = failed # It leaves no room for on_error.
   )
-  list(result$value, result$visible, as_utf8(error), as_utf8(warnings))
+  list(result$value, result$visible, as_utf8(result$error), as_utf8(warnings))
 }
 
 disarm_package_managers <- function() {

@@ -1,6 +1,7 @@
 """Fresh Rs on demand, each embedded in a worker process of its own."""
 
 import os
+import re
 import socket
 import subprocess
 import sys
@@ -39,8 +40,8 @@ class Description:
 def run(code: str, variables: Mapping[str, Any], ask: Callable[[Request], Reply]) -> Reply:
     """Put code to whatever answers for R. An error in R is raised here."""
     __tracebackhide__ = True
-    if not isinstance(code, str) or "\0" in code:
-        raise InputError(f"code must be text with no NUL in it, not {code!r}")
+    if not isinstance(code, str) or re.search("[\0\ud800-\udfff]", code):
+        raise InputError(f"code must be Unicode text with no NUL in it, not {code!r}")
     converted = {
         name: value if isinstance(value, RValue) else to_r(value, name)
         for name, value in variables.items()

@@ -60,6 +60,8 @@ def test_a_value_that_r_would_print_must_cross(R):
         ("stop('on purpose')", "R stopped: on purpose$"),
         ("log('a')", r'in log\("a"\): non-numeric argument'),
         ("1 +* 2", r"unexpected '\*'"),
+        ("stop(errorCondition(NA))", "R stopped: NA$"),
+        ("list()[[1]]", "subscript out of bounds"),
         ("invokeRestart('abort')", "jumped to R's top level"),
         ("f <- function() f(); f()", "infinite recursion|C stack"),
         (r"stop('caf\xe9 noir')", "caf<e9> noir"),
@@ -70,6 +72,15 @@ def test_an_error_has_rs_message_and_r_goes_on(R, code, message):
     with pytest.raises(RError, match=message):
         R(code)
     assert R("1") == 1
+
+
+def test_an_error_that_the_code_only_passes_on_does_not_stop_it(R, capsys):
+    assert R("tryCatch(stop('told'), error = function(e) message(e)); 1") == 1
+    assert "told" in capsys.readouterr().err
+    with pytest.warns(RWarning, match="warned"):
+        assert R("tryCatch(stop('warned'), error = function(e) warning(e)); 2") == 2
+    with pytest.raises(RError, match="in a handler"):
+        R("withCallingHandlers(message(1), message = function(m) stop('in a handler')); 3")
 
 
 def test_output_and_warnings_reach_python(R, capsys):
