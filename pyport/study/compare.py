@@ -18,7 +18,7 @@ from pyport.study.results.learning_curves import Comparison
 from pyport.study.validation.classifiers import Classifier, check_classifier, is_classifier
 from pyport.study.validation.intervals import RepeatedScores
 from pyport.study.validation.metrics import BASELINE, COLUMNS, METRICS, Metric
-from pyport.study.validation.resampling import NamedModel, Plan, resample
+from pyport.study.validation.resampling import NamedModels, Plan, resample
 from pyport.study.validation.splits import most_training_rows
 from pyport.study.validation.verdict import judge
 
@@ -54,8 +54,6 @@ def compare(
     ----------
     frame : DataFrame, array or path
         The labelled rows.
-    label : str, optional
-        The column of classes. By default it is the last.
     seed : int
         Seeds the splits and the models.
     test : DataFrame, array or path, optional
@@ -72,18 +70,8 @@ def compare(
         The number of processes, or -1 for all cores. By default a large table uses them all.
     metric : {"error", "auc", "log-loss"}
         What the curves and the verdict use.
-    positive : class, optional
-        The event. With more than two classes, AUC is then for it against the rest.
-    group : str or list of str, optional
-        The columns that name subjects. A subject's rows stay on one side of every split.
-    counts : str, optional
-        A column that says how many rows each row stands for.
-    drop : list of str
-        Columns to leave out.
-    keep : list of str
-        Columns to use as features, though they look like identifiers, text, counts or a leak.
-    categorical : list of str
-        Columns whose numbers or dates are categories.
+    label, positive, group, counts, drop, keep, categorical
+        What each column is for, and which class is the event, as for `train`.
 
     Returns
     -------
@@ -113,11 +101,13 @@ def compare(
     sizes = _sizes(sizes, at, problem, holding_out=test is None)
     judged_size = sizes[-1] if at is None else int(at)
     chosen = _named_models(models, problem.table, sizes[-1], metric)
-    plan = Plan(problem, tested, _with_baseline(chosen), sizes, judged_size, METRICS[metric])
+    names = list(chosen)
+    if BASELINE not in chosen.values():
+        chosen[f"({BASELINE})"] = BASELINE
+    plan = Plan(problem, tested, chosen, sizes, judged_size, METRICS[metric])
     by_size, scores = resample(plan, seeds, _job_count(jobs, problem.table))
 
-    names = [name for name, _ in chosen]
-    baseline = [model for _, model in plan.models].index(BASELINE)
+    baseline = list(chosen.values()).index(BASELINE)
     return Comparison(
         curve=_curve(by_size, names, plan.metric),
         scores=pd.DataFrame(scores[: len(names)], pd.Index(names, name="model"), COLUMNS),
@@ -148,7 +138,7 @@ def _job_count(jobs: int | None, table: Table) -> int | None:
     return int(jobs)
 
 
-def _named_models(models: Models, table: Table, rows: int, metric: str) -> list[NamedModel]:
+def _named_models(models: Models, table: Table, rows: int, metric: str) -> NamedModels:
     if isinstance(models, Mapping):
         by_name = {str(name): model for name, model in models.items()}
     elif isinstance(models, str) or is_classifier(models) or not isinstance(models, Iterable):
@@ -164,17 +154,11 @@ def _named_models(models: Models, table: Table, rows: int, metric: str) -> list[
             check_classifier(name, model, metric, table)
         else:
             check_model(model, rows=rows, category_counts=counts, classes=len(table.classes))
-    return [NamedModel(name, model) for name, model in by_name.items()]
+    return by_name
 
 
 def _default_name(model: object) -> str:
     return model if isinstance(model, str) else " ".join(repr(model).split())
-
-
-def _with_baseline(models: list[NamedModel]) -> list[NamedModel]:
-    if any(model == BASELINE for _, model in models):
-        return models
-    return [*models, NamedModel(BASELINE, BASELINE)]
 
 
 def _sizes(

@@ -1,18 +1,17 @@
 """Training one model on a table, and measuring it on held-out rows."""
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from pyport import defaults
 from pyport.checks import Ints, real_number, whole_number
-from pyport.learners.models import Fit, HeldOut, TrainingSet, check_model, fit_model
+from pyport.learners.models import check_model, fit_model
 from pyport.progress import share_bar
 from pyport.rbase import RandomStream
-from pyport.schema import Column, TableLike, raw_table
-from pyport.study.data.pooling import encode, pool, training_set
+from pyport.schema import Level, TableLike, raw_table
+from pyport.study.data.pooling import encode, pool, pooling_remarks, training_set
 from pyport.study.data.problem import Names, Problem, pose_problem
 from pyport.study.model import Model
 from pyport.study.results.coefficients import regression, weight_table
@@ -20,9 +19,6 @@ from pyport.study.results.training import Training
 from pyport.study.validation.intervals import of_one_split, unit_values
 from pyport.study.validation.metrics import BASELINE, COLUMNS, METRICS, Predictions, all_scores
 from pyport.study.validation.splits import Split, Splitter, most_training_rows
-from pyport.text import listing
-
-_CURVES = ("training", "held out")
 
 
 def train(
@@ -95,51 +91,44 @@ def train(
     widths = table.schema.category_counts
     check_model(model, rows=len(table), category_counts=widths, classes=len(table.classes))
     split = _holdout_split(problem, holdout, rng)
+    is_held_out = len(split.held_out) > 0
 
-    trial = _try_on_held_out(model, problem, split, seed) if len(split.held_out) else None
     [pooled] = pool(table)
-    all_rows = training_set(pooled)
     with share_bar("fitting all rows") as on_progress:
-        fit = fit_model(model, all_rows, seed, on_progress=on_progress)
-    trial = trial or _try(fit, all_rows, HeldOut(all_rows.design, table.codes), problem.positive)
+        final = fit_model(model, training_set(pooled), seed, on_progress=on_progress)
+    saved = Model(model, pooled.schema, final.predictor, problem.positive)
 
-    saved = Model(model, pooled.schema, fit.predictor, problem.positive)
-    is_glm = model == "logistic" and len(table.classes) == 2
-    remarks = problem.remarks + _pooling_remarks(pooled.columns)
-    if fit.no_maximum is not None:
-        remarks.append(fit.no_maximum)
-    elif trial.fit.no_maximum is not None:
-        remarks.append(f"For the scores, but not for the final fit: {trial.fit.no_maximum}")
-    scores = {
-        model: all_scores(trial.predictions, trial.truth),
-        BASELINE: all_scores(trial.baseline, trial.truth),
+    scored_rows = table.take(split.held_out) if is_held_out else table
+    training, scored = encode(table.take(split.training), scored_rows)
+    with share_bar("fitting the training rows") as on_progress:
+        fit = fit_model(model, training, seed, scored, on_progress) if is_held_out else final
+    predictions = {
+        name: Predictions.from_probabilities(rule.probabilities(scored.design), problem.positive)
+        for name, rule in ((model, fit.rule), (BASELINE, fit_model(BASELINE, training, seed).rule))
     }
-    costs = trial.fit.costs
+    scores = [all_scores(of_model, scored.codes) for of_model in predictions.values()]
+
+    remarks = problem.remarks + pooling_remarks(pooled)
+    if final.no_maximum is not None:
+        remarks.append(final.no_maximum)
+    elif fit.no_maximum is not None:
+        remarks.append(f"For the scores, but not for the final fit: {fit.no_maximum}")
+    is_glm = model == "logistic" and len(table.classes) == 2
+    curves = ["training", "held out"] if is_held_out else ["training"]
     return Training(
         model=saved,
         weights=weight_table(saved),
         regression=regression(saved, pooled, problem) if is_glm else None,
-        penalised=fit.penalised,
-        scores=pd.DataFrame(scores, COLUMNS).T.rename_axis("model"),
-        intervals=_intervals(trial, problem, split.held_out),
-        confusion=_confusion(problem, trial.truth, trial.predictions.choices),
+        penalised=final.penalised,
+        scores=pd.DataFrame(scores, pd.Index(list(predictions), name="model"), COLUMNS),
+        intervals=_intervals(predictions[model], problem, split.held_out),
+        confusion=_confusion(table.classes, scored.codes, predictions[model].choices),
         holdout_rows=len(split.held_out),
-        train_accuracy=trial.train_accuracy,
-        holdout_accuracy=1 - scores[model][0] if len(split.held_out) else None,
-        costs=None if costs is None else pd.DataFrame(dict(zip(_CURVES, costs.T, strict=False))),
+        train_accuracy=float(np.mean(fit.rule.choices(training.design) == training.codes)),
+        costs=None if fit.costs is None else pd.DataFrame(fit.costs, columns=curves),
         problem=problem,
         remarks=remarks,
     )
-
-
-class _Trial(NamedTuple):
-    """A fit, and what it and the baseline say about the scored rows."""
-
-    fit: Fit
-    predictions: Predictions
-    baseline: Predictions
-    truth: Ints
-    train_accuracy: float
 
 
 def _holdout_split(problem: Problem, holdout: float, rng: RandomStream) -> Split:
@@ -153,57 +142,25 @@ def _holdout_split(problem: Problem, holdout: float, rng: RandomStream) -> Split
         return Split(np.arange(len(table)), np.arange(0))
 
     size = min(len(table) - count, most_training_rows(table.codes, groups))
-    return Splitter(table.codes, groups, rng).split(
-        max(size, len(table.classes)), whole_groups=True
-    )
+    splitter = Splitter(table.codes, groups, rng)
+    return splitter.split(max(size, len(table.classes)), whole_groups=True)
 
 
-def _try_on_held_out(name: str, problem: Problem, split: Split, seed: int) -> _Trial:
-    table = problem.table
-    training, held_out = encode(table.take(split.training), table.take(split.held_out))
-    with share_bar("fitting the training rows") as on_progress:
-        fit = fit_model(name, training, seed, held_out, on_progress)
-    return _try(fit, training, held_out, problem.positive)
-
-
-def _try(fit: Fit, training: TrainingSet, scored: HeldOut, event: int | None) -> _Trial:
-    baseline = fit_model(BASELINE, training, defaults.SEED)
-    return _Trial(
-        fit,
-        Predictions.from_probabilities(fit.rule.probabilities(scored.design), event),
-        Predictions.from_probabilities(baseline.rule.probabilities(scored.design), event),
-        scored.codes,
-        train_accuracy=float(np.mean(fit.rule.choices(training.design) == training.codes)),
-    )
-
-
-def _intervals(trial: _Trial, problem: Problem, held_out: Ints) -> pd.DataFrame:
+def _intervals(predictions: Predictions, problem: Problem, held_out: Ints) -> pd.DataFrame:
     """Scores on the training rows get none, since no interval around them would hold."""
     intervals = pd.DataFrame(np.nan, COLUMNS, ["low", "high"])
     if not len(held_out):
         return intervals
-    groups = None if problem.grouping.codes is None else problem.grouping.codes[held_out]
+    truth, groups = problem.table.codes[held_out], problem.grouping.codes
+    groups = None if groups is None else groups[held_out]
     for metric in METRICS.values():
-        by_unit = unit_values(metric.by_row(trial.predictions, trial.truth), groups)
-        score = of_one_split(by_unit, metric.sample(trial.truth, problem.positive, groups))
+        by_unit = unit_values(metric.by_row(predictions, truth), groups)
+        score = of_one_split(by_unit, metric.sample(truth, problem.positive, groups))
         intervals.loc[metric.column] = score.interval()
     return intervals
 
 
-def _confusion(problem: Problem, truth: Ints, choices: Ints) -> pd.DataFrame:
-    classes = problem.table.classes
+def _confusion(classes: list[Level], truth: Ints, choices: Ints) -> pd.DataFrame:
     counts = np.bincount(truth * len(classes) + choices, minlength=len(classes) ** 2)
-    return pd.DataFrame(
-        counts.reshape(len(classes), -1),
-        pd.Index(classes, name="true"),
-        pd.Index(classes, name="predicted"),
-    )
-
-
-def _pooling_remarks(columns: list[Column]) -> list[str]:
-    pooled = [column for column in columns if column.pooled is not None]
-    if not pooled:
-        return []
-    total = sum(len(column.pooled or []) for column in pooled)
-    names = listing(column.name for column in pooled)
-    return [f"Pooled {total:,} rare categories of {names}. A new value there joins the pool."]
+    axes = pd.Index(classes, name="true"), pd.Index(classes, name="predicted")
+    return pd.DataFrame(counts.reshape(len(classes), -1), *axes)

@@ -69,7 +69,7 @@ def test_rows_with_missing_values_are_left_out_of_the_table_alone(frame):
     np.testing.assert_allclose(result.coefficients, _statsmodels_table(frame.dropna()), rtol=1e-6)
     assert "from 179 rows" in _words(result)
     assert "leaves out 61 rows" in _words(result)
-    assert "The model that predicts imputes, so" in _words(result)
+    assert "The saved model imputes, so" in _words(result)
     filled = pyport.train(frame.fillna({"x1": frame["x1"].mean()}), "y", "logistic")
     np.testing.assert_allclose(result.weights, filled.weights, rtol=1e-6)
 
@@ -107,7 +107,15 @@ def test_under_separation_the_other_terms_keep_their_tests(frame):
     )
     assert "no finite estimate for 'dose=high'" in _words(result)
     assert result.penalised
-    assert "The model that predicts takes a penalty" in _words(result)
+    assert "The saved model takes a penalty" in _words(result)
+
+
+def test_tests_that_cannot_hold_for_so_many_terms_are_not_printed():
+    result = pyport.train(table(100, 25, gap=0), model="logistic")
+    assert result.coefficients.notna().all(axis=None)
+    [line] = [line for line in str(result).splitlines() if line.startswith("x1 ")]
+    assert line.split()[3::2] == ["-", "-"]
+    assert "glm's tests do not hold" in _words(result)
 
 
 def test_with_no_complete_row_the_weights_are_shown(frame):

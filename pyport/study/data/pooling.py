@@ -7,6 +7,7 @@ import numpy as np
 
 from pyport.learners.models import HeldOut, TrainingSet
 from pyport.study.data.table import Table
+from pyport.text import listing
 
 # A category is rare if it has a single row, or both fewer rows and a smaller share than these.
 _FEW_ROWS = 5
@@ -43,6 +44,13 @@ def pool(training: Table, *others: Table) -> list[Table]:
         replace(table, schema=schema, values=values)
         for table, values in zip(tables, pooled, strict=True)
     ]
+
+
+def pooling_remarks(pooled: Table) -> list[str]:
+    """A remark on the columns that have a pool."""
+    sizes = {column.name: len(column.pooled) for column in pooled.columns if column.pooled}
+    what = f"{sum(sizes.values()):,} rare categories of {listing(sizes)}"
+    return [f"Pooled {what}. A new value there joins the pool."] if sizes else []
 
 
 def training_set(pooled: Table) -> TrainingSet:

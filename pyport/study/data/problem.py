@@ -8,15 +8,7 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError
-from pyport.schema import (
-    UNKNOWN,
-    Factor,
-    Kind,
-    RawTable,
-    Schema,
-    find_levels,
-    kinds,
-)
+from pyport.schema import UNKNOWN, Factor, Kind, RawTable, Schema, find_levels, kinds
 from pyport.schema.columns import imputation_remarks
 from pyport.schema.kinds import content_kind, is_unique, named_like_identifier
 from pyport.study.data import groups

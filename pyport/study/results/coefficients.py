@@ -12,11 +12,13 @@ from pyport.learners.logistic.glm import fit_glm
 from pyport.study.data.problem import Problem
 from pyport.study.data.table import Table
 from pyport.study.model import Model
-from pyport.study.results.formatting import MOST_CLASSES, folded, number, short, span, wrapped
+from pyport.study.results.summary import MOST_CLASSES, folded, number, short, span, wrapped
 from pyport.text import aligned, counted, listing
 
 _INTERCEPT = "(intercept)"
 _COLUMNS = ["estimate", "std_error", "p_value", "odds_ratio", "low", "high"]
+_FEW_TERMS = 10
+_ROWS_TO_A_TERM = 10
 _MOST_TERMS = 60
 _SHOWN_WHEN_CUT = 20
 
@@ -75,8 +77,13 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
     if fit.is_aliased.any():
         notes.append(f"Earlier terms determine {listing(terms[fit.is_aliased])}.")
     if groups is not None:
-        notes.append("The standard errors count groups, not rows.")
-    if references := _reference_levels(complete):
+        notes.append("The standard errors count groups. A term in too few of them has no test.")
+    references = [
+        column.feature_names()[int(cells.min())]
+        for column, cells in zip(complete.columns, complete.values, strict=True)
+        if column.count
+    ]
+    if references:
         notes.append(f"Reference levels: {listing(references)}.")
     return Regression(pd.DataFrame(numbers, terms, _COLUMNS), len(complete), notes)
 
@@ -87,6 +94,11 @@ def regression_lines(fitted: Regression, model: Model) -> list[str]:
     of_terms = np.array([factors[term] or np.inf for term in fitted.table.index[1:]])
     influence = np.append(np.inf, np.abs(fitted.table["estimate"].iloc[1:]) / of_terms)
     shown, notes = _most_influential(fitted.table, influence, "coefficients")
+
+    # Wald's intervals fail once the terms are many for the rows (Sur and Candès, PNAS 116, 2019).
+    if len(fitted.table) - 1 > max(_FEW_TERMS, fitted.rows / _ROWS_TO_A_TERM):
+        shown = shown.assign(p_value=np.nan, low=np.nan, high=np.nan)
+        notes.append("With so many terms for the rows, glm's tests do not hold, and are not shown.")
 
     rows = [["", "estimate", "std. error", "p-value", "odds ratio", "95% interval"]]
     for term in shown.itertuples():
@@ -128,15 +140,6 @@ def weight_lines(weights: pd.DataFrame, model: Model, rows: int) -> list[str]:
 
 def _feature_names(model: Model) -> list[str]:
     return [name for column in model.schema.columns for name in column.feature_names()]
-
-
-def _reference_levels(complete: Table) -> list[str]:
-    """Each column's first category that some row has."""
-    return [
-        column.feature_names()[int(cells.min())]
-        for column, cells in zip(complete.columns, complete.values, strict=True)
-        if column.count
-    ]
 
 
 def _ratio_form(*ratios: float) -> str:

@@ -6,16 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from pyport.study.data.problem import Problem
-from pyport.study.results.formatting import (
-    about_the_table,
-    folded,
-    number,
-    paragraphs,
-    short,
-    span,
-    wrapped,
-)
+from pyport.study.results.summary import Result, folded, number, short, span, wrapped
 from pyport.study.validation.metrics import BASELINE, METRICS
 from pyport.study.validation.verdict import Verdict, joined
 from pyport.text import aligned, counted, listing
@@ -25,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Comparison:
+class Comparison(Result):
     """What `compare` found. It prints as the command does: the remarks, then the summary.
 
     Attributes
@@ -59,18 +50,10 @@ class Comparison:
     metric: str
     repeats: int
     test_rows: int | None
-    problem: Problem
-    remarks: list[str]
 
-    def __repr__(self) -> str:
-        return paragraphs(self.remarks, [self.summary])
-
-    @property
-    def summary(self) -> str:
-        """What the command writes to standard output."""
+    def _paragraphs(self) -> list[list[str]]:
         verdict = [*_against_baseline(self), str(self.verdict)]
-        tables = (_curve_table(self), _judged_table(self))
-        return paragraphs(about_the_table(self.problem), *tables, verdict)
+        return [_curve_table(self), _judged_table(self), verdict]
 
     def plot(self) -> "Figure":
         """Draw each model's curve and interval, and the models side by side at the judged size.

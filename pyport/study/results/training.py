@@ -8,19 +8,9 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError
-from pyport.study.data.problem import Problem
 from pyport.study.model import Model
 from pyport.study.results.coefficients import Regression, regression_lines, weight_lines
-from pyport.study.results.formatting import (
-    MOST_CLASSES,
-    about_the_table,
-    folded,
-    number,
-    paragraphs,
-    short,
-    span,
-    wrapped,
-)
+from pyport.study.results.summary import MOST_CLASSES, Result, folded, number, short, span, wrapped
 from pyport.study.validation.metrics import BASELINE, METRICS
 from pyport.text import aligned, counted
 
@@ -32,7 +22,7 @@ _MOST_MISTAKES = 10
 
 
 @dataclass(frozen=True, repr=False, eq=False)
-class Training:
+class Training(Result):
     """What `train` found. It prints as the command does: the remarks, then the summary.
 
     The scores are those of a fit to the training rows. `model` and `weights` are those of a second
@@ -59,8 +49,6 @@ class Training:
         The number of rows held out.
     train_accuracy : float
         The share of the training rows that were classified rightly.
-    holdout_accuracy : float or None
-        The same for the held-out rows, if there were any.
     costs : DataFrame or None
         For batch, the mean cross-entropy before each iteration.
     problem : Problem
@@ -78,10 +66,7 @@ class Training:
     confusion: pd.DataFrame
     holdout_rows: int
     train_accuracy: float
-    holdout_accuracy: float | None
     costs: pd.DataFrame | None
-    problem: Problem
-    remarks: list[str]
 
     @property
     def coefficients(self) -> pd.DataFrame | None:
@@ -92,14 +77,13 @@ class Training:
         """
         return None if self.regression is None else self.regression.table
 
-    def __repr__(self) -> str:
-        return paragraphs(self.remarks, [self.summary])
-
     @property
-    def summary(self) -> str:
-        """What the command writes to standard output."""
-        tables = (_cost_table(self), _score_table(self), _confusion_table(self), _terms(self))
-        return paragraphs(about_the_table(self.problem), *tables)
+    def holdout_accuracy(self) -> float | None:
+        """The share of the held-out rows that were classified rightly, if there were any."""
+        return 1 - self.scores["error"].iloc[0] if self.holdout_rows else None
+
+    def _paragraphs(self) -> list[list[str]]:
+        return [_cost_table(self), _score_table(self), _confusion_table(self), _terms(self)]
 
     def plot(self) -> "Figure":
         """Draw batch's cost on the training rows and on the held-out rows, by iteration.
@@ -136,18 +120,12 @@ def _score_table(result: Training) -> list[str]:
         scores = result.scores[metric.column]
         interval = span(*result.intervals.loc[metric.column])
         rows.append([metric.title, number(scores[name]), interval, number(scores[BASELINE])])
-
+    lines = aligned(rows)
     trained = counted(len(result.problem.table) - result.holdout_rows, "training row")
     if not result.holdout_rows:
-        return [
-            f"Scores on {trained}, which flatter the model, as none is held out:",
-            *aligned(rows),
-        ]
-    return [
-        f"Scores on {counted(result.holdout_rows, 'held-out row')}:",
-        *aligned(rows),
-        f"The error on {trained} is {1 - result.train_accuracy:.3f}.",
-    ]
+        return [f"Scores on {trained}, which flatter the model, as none is held out:", *lines]
+    heading = f"Scores on {counted(result.holdout_rows, 'held-out row')}:"
+    return [heading, *lines, f"The error on {trained} is {1 - result.train_accuracy:.3f}."]
 
 
 def _confusion_table(result: Training) -> list[str]:
@@ -162,33 +140,21 @@ def _confusion_table(result: Training) -> list[str]:
 
 
 def _commonest_mistakes(confusion: pd.DataFrame) -> list[str]:
-    mistakes = confusion.to_numpy().copy()
-    np.fill_diagonal(mistakes, 0)
-    if not mistakes.any():
-        return ["No scored row was misclassified."]
+    mistakes = confusion.mask(np.eye(len(confusion), dtype=bool), 0).stack()
     rows = [["true", "predicted", "rows"]]
-    for cell in np.argsort(-mistakes, axis=None, kind="stable")[:_MOST_MISTAKES]:
-        true, predicted = divmod(cell, len(mistakes))
-        if count := mistakes[true, predicted]:
-            levels = confusion.index[[true, predicted]]
-            rows.append([*map(short, levels), f"{count:,}"])
-    return ["The most common mistakes:", *aligned(rows)]
+    for levels, count in mistakes[mistakes > 0].nlargest(_MOST_MISTAKES).items():
+        rows.append([*map(short, levels), f"{count:,}"])
+    return ["The most common mistakes:", *aligned(rows)] if mistakes.any() else []
 
 
 def _terms(result: Training) -> list[str]:
     """glm's table if it has any estimate, and otherwise the saved model's weights."""
     regression, rows = result.regression, len(result.problem.table)
-    if regression is None:
-        return weight_lines(result.weights, result.model, rows)
-    if regression.table["estimate"].isna().all():
-        return [*weight_lines(result.weights, result.model, rows), *wrapped(*regression.notes)]
-    differences = []
-    if regression.rows < rows:
-        differences.append("imputes")
-    if result.penalised:
-        differences.append("takes a penalty")
+    if regression is None or regression.table["estimate"].isna().all():
+        notes = [] if regression is None else regression.notes
+        return [*weight_lines(result.weights, result.model, rows), *wrapped(*notes)]
     lines = regression_lines(regression, result.model)
-    if differences:
-        how = " and ".join(differences)
-        lines.append(f"The model that predicts {how}, so its weights (.weights) differ from these.")
+    differences = {"imputes": regression.rows < rows, "takes a penalty": result.penalised}
+    if how := " and ".join(words for words, holds in differences.items() if holds):
+        lines.append(f"The saved model {how}, so its weights (.weights) differ from these.")
     return lines

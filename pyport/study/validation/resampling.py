@@ -23,10 +23,7 @@ from pyport.study.validation.metrics import Metric, Predictions, all_scores
 from pyport.study.validation.splits import Splitter
 from pyport.threads import single_threaded_blas
 
-
-class NamedModel(NamedTuple):
-    name: str
-    model: str | Classifier
+NamedModels = dict[str, str | Classifier]
 
 
 @dataclass(frozen=True)
@@ -35,7 +32,7 @@ class Plan:
 
     problem: Problem
     test: Problem | None  # Rows to score in place of the held-out ones.
-    models: list[NamedModel]
+    models: NamedModels
     sizes: list[int]
     judged_size: int
     metric: Metric
@@ -108,7 +105,7 @@ def _predictions(
     choices_suffice = plan.metric.column == "error" and size != plan.judged_size
     seed = (repeat_seed + size) % 2**31
     event = plan.problem.positive
-    for name, model in plan.models:
+    for name, model in plan.models.items():
         if isinstance(model, str):
             rule = fit_model(model, training, seed).rule
             if choices_suffice:

@@ -1,7 +1,8 @@
-"""The words and tables that both results share."""
+"""What both results share: how they print, and the words and tables that they print with."""
 
 import math
 import textwrap
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -14,8 +15,27 @@ _LINE_WIDTH = 100
 _NO_BREAK = "\N{NO-BREAK SPACE}"
 
 
-def paragraphs(*parts: list[str]) -> str:
-    return printable("\n\n".join("\n".join(lines) for lines in parts if lines))
+@dataclass(frozen=True, repr=False, eq=False)
+class Result:
+    """It prints as its command does: the remarks, and then the summary."""
+
+    problem: Problem
+    remarks: list[str]
+
+    def __repr__(self) -> str:
+        return _joined([self.remarks, [self.summary]])
+
+    @property
+    def summary(self) -> str:
+        """What the command writes to standard output."""
+        return _joined([_about_the_table(self.problem), *self._paragraphs()])
+
+    def _paragraphs(self) -> list[list[str]]:
+        raise NotImplementedError
+
+
+def _joined(paragraphs: list[list[str]]) -> str:
+    return printable("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
 
 def wrapped(*sentences: str) -> list[str]:
@@ -51,7 +71,7 @@ def span(low: float, high: float, form: str = ".3f") -> str:
     return "-" if math.isnan(low) else f"{low:{form}} to {high:{form}}"
 
 
-def about_the_table(problem: Problem) -> list[str]:
+def _about_the_table(problem: Problem) -> list[str]:
     """The rows, the columns and the classes, with the routine decisions about them."""
     table, grouping = problem.table, problem.grouping
     shape = [f"{len(table):,} rows, {counted(len(table.columns), 'feature column')}."]
