@@ -58,6 +58,7 @@ SCENARIOS = {
     "lead of 0.055": Scenario(400, 2, (0.1, 0.155)),
     "equal": Scenario(100, 2, (0.2, 0.2)),
     "weak features": Scenario(200, 8, (0.35, 0.35)),
+    "many features": Scenario(150, 25, (0.25, 0.25)),
     "few mistakes": Scenario(100, 2, (0.03, 0.03)),
     "rare, 5 in 100, noise": Scenario(100, 3, (0.5, 0.5), prevalence=0.05),
     "rare, 10 in 200, noise": Scenario(200, 3, (0.5, 0.5), prevalence=0.05),
@@ -175,7 +176,8 @@ def coefficient_trial(scenario: Scenario, seed: list[int]) -> Floats:
     frame = pd.DataFrame(table.values.T, columns=names).assign(y=table.codes)
     frame["subject"] = np.arange(scenario.rows) // scenario.group_size
     group = "subject" if scenario.group_size > 1 else None
-    terms = pyport.train(frame, "y", "logistic", holdout=0, group=group).coefficients.loc[names]
+    fit = pyport.train(frame, "y", "logistic", holdout=0, group=group).regression
+    terms = fit.table[~fit.is_biased].reindex(names)
     truth = np.exp(scenario.gap(0))
     return np.where(terms["low"].isna(), np.nan, (terms["low"] <= truth) & (truth <= terms["high"]))
 

@@ -110,12 +110,13 @@ def test_under_separation_the_other_terms_keep_their_tests(frame):
     assert "The saved model takes a penalty" in _words(result)
 
 
-def test_tests_that_cannot_hold_for_so_many_terms_are_not_printed():
-    result = pyport.train(table(100, 25, gap=0), model="logistic")
+def test_an_interval_that_many_terms_have_biased_is_not_printed():
+    frame = table(400, 40, gap=0).assign(x1=lambda frame: frame["x1"] + frame["y"])
+    result = pyport.train(frame, model="logistic")
     assert result.coefficients.notna().all(axis=None)
-    [line] = [line for line in str(result).splitlines() if line.startswith("x1 ")]
-    assert line.split()[3::2] == ["-", "-"]
-    assert "glm's tests do not hold" in _words(result)
+    lines = [line for line in str(result).splitlines() if line.startswith("x")]
+    assert [line.split()[0] for line in lines if " to " not in line] == ["x1"]
+    assert "Their intervals would not hold" in _words(result)
 
 
 def test_with_no_complete_row_the_weights_are_shown(frame):

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyport import limits
-from pyport.checks import Floats
+from pyport.checks import Bools, Floats
 from pyport.learners.logistic.glm import fit_glm
 from pyport.study.data.problem import Problem
 from pyport.study.data.table import Table
@@ -17,8 +17,7 @@ from pyport.text import aligned, counted, listing
 
 _INTERCEPT = "(intercept)"
 _COLUMNS = ["estimate", "std_error", "p_value", "odds_ratio", "low", "high"]
-_FEW_TERMS = 10
-_ROWS_TO_A_TERM = 10
+_FEW_TERMS = 10  # Up to here, the intervals held in every simulation.
 _MOST_TERMS = 60
 _SHOWN_WHEN_CUT = 20
 
@@ -30,6 +29,7 @@ class Regression:
     table: pd.DataFrame
     rows: int  # Those with no missing feature, to which it was fitted.
     notes: list[str]
+    is_biased: Bools  # For each term, whether it is too far off centre for its interval to hold.
 
 
 def weight_table(model: Model) -> pd.DataFrame:
@@ -53,7 +53,8 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
     if len(complete) <= len(pooled.columns) or len(names) > limits.MATRIX_SIDE:
         size = f"{counted(len(names), 'feature')} and {counted(len(complete), 'complete row')}"
         no_table = pd.DataFrame(np.nan, pd.Index([_INTERCEPT, *names], name="term"), _COLUMNS)
-        return Regression(no_table, len(complete), [f"With {size}, glm's table has no estimates."])
+        note = f"With {size}, glm's table has no estimates."
+        return Regression(no_table, len(complete), [note], np.zeros(len(no_table), bool))
 
     fit = fit_glm(
         complete.values,
@@ -66,6 +67,11 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
         ratios = np.exp([fit.estimates, fit.low, fit.high])
     numbers = np.column_stack([fit.estimates, fit.std_errors, fit.p_values, *ratios])
 
+    # An estimate is too large by a share of about terms / rows (Cordeiro and McCullagh, JRSS B 53,
+    # 1991). With twice the rarer class for the rows, this asks if that is half a standard error.
+    slopes, rarer = len(fit.features), np.bincount(complete.codes, minlength=2).min()
+    is_biased = (slopes > _FEW_TERMS) & (np.abs(fit.estimates) * slopes > rarer * fit.std_errors)
+
     notes = []
     if incomplete := len(pooled) - len(complete):
         notes.append(f"Like glm, this leaves out {counted(incomplete, 'row')} with missing values.")
@@ -76,6 +82,11 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
         )
     if fit.is_aliased.any():
         notes.append(f"Earlier terms determine {listing(terms[fit.is_aliased])}.")
+    if is_biased.any():
+        notes.append(
+            f"With {slopes:,} terms for {counted(rarer, 'row')} of the rarer class, glm overstates "
+            "the clearer effects. Their intervals would not hold, and are not shown."
+        )
     if groups is not None:
         notes.append("The standard errors count groups. A term in too few of them has no test.")
     references = [
@@ -85,7 +96,7 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
     ]
     if references:
         notes.append(f"Reference levels: {listing(references)}.")
-    return Regression(pd.DataFrame(numbers, terms, _COLUMNS), len(complete), notes)
+    return Regression(pd.DataFrame(numbers, terms, _COLUMNS), len(complete), notes, is_biased)
 
 
 def regression_lines(fitted: Regression, model: Model) -> list[str]:
@@ -93,12 +104,9 @@ def regression_lines(fitted: Regression, model: Model) -> list[str]:
     factors = dict(zip(_feature_names(model), model.predictor.scaling.factors, strict=True))
     of_terms = np.array([factors[term] or np.inf for term in fitted.table.index[1:]])
     influence = np.append(np.inf, np.abs(fitted.table["estimate"].iloc[1:]) / of_terms)
-    shown, notes = _most_influential(fitted.table, influence, "coefficients")
-
-    # Wald's intervals fail once the terms are many for the rows (Sur and Candès, PNAS 116, 2019).
-    if len(fitted.table) - 1 > max(_FEW_TERMS, fitted.rows / _ROWS_TO_A_TERM):
-        shown = shown.assign(p_value=np.nan, low=np.nan, high=np.nan)
-        notes.append("With so many terms for the rows, glm's tests do not hold, and are not shown.")
+    table = fitted.table.copy()
+    table.loc[fitted.is_biased, ["low", "high"]] = np.nan
+    shown, notes = _most_influential(table, influence, "coefficients")
 
     rows = [["", "estimate", "std. error", "p-value", "odds ratio", "95% interval"]]
     for term in shown.itertuples():
