@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 from benchmarks.harness import Bench, command, measure
 from pyport import example, notebook
 from pyport.bridge.pinned import pinned_home
-from pyport.parity.engine import R_REFERENCE
+from pyport.parity.r_side import R_REFERENCE
 from pyport.parity.verification import NOTEBOOK_PACKAGES
 
 PYPORT = Path(sys.executable).with_name("pyport")

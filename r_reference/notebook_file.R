@@ -1,6 +1,7 @@
 # Reading and running a user's notebook, so that errors and warnings name their place in it.
 
-statements <- list() # Each has its `code`, its `cell`, its `lines`, and its `place` for messages.
+setting_names <- c("c0", "c1", "epsilon", "eta", "tau.max")
+statements <- list() # Each has its `code`, its `cell`, its `srcref`, and its `place` for messages.
 warnings_seen <- character()
 
 # A cell has `lines`, a `name`, and `wanted` and `tolerant`, which are R code for its options.
@@ -14,8 +15,7 @@ parse_cells <- function(cells) {
     )
     for (i in seq_along(code)) {
       srcref <- attr(code, "srcref")[[i]]
-      lines <- srcref[c(1, 3)] # The first and the last.
-      statement <- list(code = code[i], cell = cell, lines = lines, place = place_of(srcref))
+      statement <- list(code = code[[i]], cell = cell, srcref = srcref, place = place_of(srcref))
       statements[[length(statements) + 1]] <<- statement
     }
   }
@@ -32,92 +32,95 @@ current_place <- function(outermost) {
   if (length(ours)) place_of(ours[[length(ours)]]) else outermost
 }
 
-with_places <- function(place, code, tolerant = FALSE) {
-  describe <- function(condition) {
-    paste0("at ", current_place(place), ": ", .pyport$condition_text(condition))
-  }
+describe <- function(condition, outermost) {
+  call <- conditionCall(condition)
+  # Where the notebook's code is in no function of its own, R names one of these tools.
+  if (is_call_to(call, c("withVisible", "with_handlers"))) condition$call <- NULL
+  paste0("at ", current_place(outermost), ": ", .pyport$condition_text(condition))
+}
+
+with_places <- function(place, code) {
   failure <- NULL
-  value <- tryCatch(
+  tryCatch(
     withCallingHandlers(
       code,
-      error = function(condition) failure <<- describe(condition),
+      error = function(condition) failure <<- describe(condition, place),
       warning = function(condition) {
         if (getOption("warn") < 2) {
-          warnings_seen <<- union(warnings_seen, describe(condition))
+          warnings_seen <<- union(warnings_seen, describe(condition, place))
           tryInvokeRestart("muffleWarning")
         }
       }
     ),
-    error = function(condition) {
-      failure <- if (is.null(failure)) describe(condition) else failure
-      if (!tolerant) stop(failure, call. = FALSE)
-      warnings_seen <<- union(warnings_seen, failure)
-    }
+    error = function(condition) stop(failure %||% describe(condition, place), call. = FALSE)
   )
-  invisible(value)
 }
 
+chunk_option <- function(statement, name) {
+  with_places(statement$place, {
+    value <- eval(str2lang(statement$cell[[name]]), globalenv())
+    if (is.logical(value)) isTRUE(value) else stop("eval and error must be TRUE or FALSE", call. = FALSE)
+  })
+}
+
+# R's compiler keeps the line numbers within code only if the whole of it has one.
+as_block <- function(code, srcref) {
+  structure(call("{", code), srcref = if (!is.null(srcref)) list(srcref, srcref))
+}
+
+# Unlike `eval`, `do.call` adds no frame to the global environment, so that `sys.nframe` and
+# `return` behave as they do in a script.
 run_statement <- function(statement) {
-  option <- function(name) {
-    with_places(statement$place, {
-      value <- eval(str2lang(statement$cell[[name]]), globalenv())
-      if (is.logical(value)) isTRUE(value) else stop("eval and error must be TRUE or FALSE", call. = FALSE)
-    })
-  }
-  if (option("wanted")) {
-    with_places(statement$place, tolerant = option("tolerant"), {
-      result <- withVisible(eval(statement$code, globalenv()))
-      if (result$visible) print(result$value)
-    })
-  }
+  with_places(statement$place, {
+    result <- do.call(withVisible, list(as_block(statement$code, statement$srcref)), envir = globalenv())
+    if (result$visible) do.call(print, list(result$value), quote = TRUE, envir = globalenv())
+  })
 }
 
 is_call_to <- function(code, names) {
   is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
 }
 
+is_assignment <- function(code) is_call_to(code, c("<-", "=", "<<-")) && is.name(code[[2]])
+
 # Whether a statement only defines a function or a constant, or attaches a package that is there.
 # The experiment's own settings are no such constants.
 is_definition <- function(statement) {
-  code <- statement$code[[1]]
+  code <- statement$code
   if (is_call_to(code, c("library", "require")) && length(code) == 2) {
     return(nzchar(system.file(package = as.character(code[[2]])[[1]])))
   }
-  if (!is_call_to(code, c("<-", "=", "<<-")) || !is.name(code[[2]])) {
+  if (!is_assignment(code)) {
     return(FALSE)
   }
   is_constant <- all(all.names(code[[3]]) %in% c("+", "-", "*", "/", "^", "(", "c"))
-  is_setting <- plain_name(as.character(code[[2]])) %in% plain_name(setting_names)
+  is_setting <- !is.na(names_for(as.character(code[[2]]), setting_names))
   is_call_to(code[[3]], "function") || (is_constant && !is_setting)
 }
 
-# The lines of each stretch of other statements.
-places_beyond_definitions <- function() {
-  defines <- vapply(statements, is_definition, TRUE)
+# Runs the definitions alone, and says whether they include a classifier.
+define_functions <- function() {
+  library(mvtnorm)
+  for (statement in Filter(is_definition, statements)) {
+    if (chunk_option(statement, "wanted")) run_statement(statement)
+  }
+  is_defined("logistic") || is_defined("bayesian")
+}
+
+stages_with_places <- function(size) with_places(paste("size", size), stages_at(size))
+
+places_beyond_definitions <- function() places_of(!vapply(statements, is_definition, TRUE))
+
+# The lines of each stretch of the chosen statements.
+places_of <- function(chosen) {
   cells <- vapply(statements, function(statement) statement$cell$name, "")
-  lengths <- rle(paste(cells, defines))$lengths
-  stretches <- split(statements[!defines], rep(seq_along(lengths), lengths)[!defines])
+  lengths <- rle(paste(cells, chosen))$lengths
+  stretches <- split(statements[chosen], rep(seq_along(lengths), lengths)[chosen])
   lapply(unname(stretches), function(stretch) {
-    lines <- range(unlist(lapply(stretch, `[[`, "lines")))
+    lines <- range(unlist(lapply(stretch, function(statement) statement$srcref[c(1, 3)])))
     if (lines[[1]] == lines[[2]]) {
       return(stretch[[1]]$place)
     }
     sprintf("%s, lines %d to %d", stretch[[1]]$cell$name, lines[[1]], lines[[2]])
   })
-}
-
-# What the notebook calls its functions' arguments. Each is a role that a user's argument may play.
-roles <- list(
-  logistic = c("train.data", "train.label", "train.len", "c0", "epsilon", "eta", "tau.max"),
-  predict = c("w", "X", "c0", "c1"),
-  bayesian = c("train.data", "train.label", "test.data", "test.label", "c0", "c1")
-)
-setting_names <- c("c0", "c1", "epsilon", "eta", "tau.max")
-
-plain_name <- function(names) tolower(gsub("[._]", "", names))
-
-# For each role, the argument of `f` that has its name, or NA.
-arguments_by_name <- function(f, roles) {
-  arguments <- as.character(names(formals(f)))
-  setNames(arguments[match(plain_name(roles), plain_name(arguments))], roles)
 }

@@ -1,269 +1,196 @@
-# Runs a whole notebook and watches its calls, to learn its settings and see its stages.
-# Only its final error table decides a pass; all else may be hidden from view.
+# Runs a whole notebook, and keeps a record of what it does. seen.R reads the record.
 
-own_functions <- c("logistic", "predict", "bayesian")
-r_functions <- c("set.seed", "read.csv", "read.csv2", "read.table", "dmvnorm")
-calls <- list() # In order, each with its `name`, `arguments`, `value` and `before`.
+calls <- list() # The watched calls, in the order in which they ended.
+draws <- list() # For each statement that drew random numbers, the settings as it left them.
+interruptions <- list() # The errors that were caught, and the calls to quit.
+seeding <- list() # The last `seed` that was set, and the `stream` that it gave.
+running <- 0 # The number of the statement.
+workspace <- NULL # The frame of the outermost function that this statement was seen to be in.
 
+# Returns the places that a call to quit left out.
 run_notebook <- function() {
-  ending <- function(...) invokeRestart("end_notebook")
-  attach(list(quit = ending, q = ending), name = "pyport:quit", warn.conflicts = FALSE)
-  withRestarts(
-    for (statement in statements) {
-      for (name in c(own_functions, r_functions)) watch(name)
-      run_statement(statement)
-    },
-    end_notebook = function() NULL
-  )
-  NULL
+  watch_r()
+  until_quit <- function(code) withRestarts(code, quit_notebook = function() NULL)
+  until_quit(for (number in seq_along(statements)) {
+    running <<- number
+    statements[[number]]$code <<- with_watched_definitions(statements[[number]]$code)
+    if (chunk_option(statements[[number]], "wanted")) watch_statement(statements[[number]])
+  })
+  until_quit(if (is_defined(".Last")) run_statement(list(code = quote(.Last()), place = "its end")))
+  places_of(seq_along(statements) > running)
 }
 
-# Puts a watched function in the global environment. It is repeated before each statement, since
-# the last may have defined the function, attached its package or cleared the workspace.
-watch <- function(name) {
-  home <- globalenv()
-  if (exists(name, home, inherits = FALSE)) {
-    original <- home[[name]]
-    if (!is.function(original) || isTRUE(attr(original, "watched"))) {
-      return()
-    }
-    target <- function() original
-  } else if (name %in% r_functions && exists(name, home, mode = "function")) {
-    target <- function() get(name, parent.env(home), mode = "function")
-  } else {
-    return()
+watch_statement <- function(statement) {
+  for (name in Filter(is_defined, names(roles))) { # The last statement may have sourced it.
+    assign(name, watched(name, globalenv()[[name]]), globalenv())
   }
-  before <- function() {
-    caller <- parent.frame(2)
-    list(
-      calls = length(calls),
-      random_seed = home$.Random.seed,
-      globals = global_settings(),
-      priors = c(caller$p0.hat, caller$p1.hat)
-    )
+  workspace <<- NULL
+  stream_before <- stream()
+  on.exit(if (!identical(stream(), stream_before) && !identical(stream(), seeding$stream)) {
+    variables <- c(values_in(workspace, setting_names), values_in(globalenv(), setting_names))
+    draw <- list(statement = running, workspace = workspace, seeded = seeded(), variables = variables)
+    draws[[length(draws) + 1]] <<- draw
+  })
+  if (!chunk_option(statement, "tolerant")) {
+    return(run_statement(statement))
   }
-  keep <- function(call) {
-    call$name <- name
-    call$number <- length(calls) + 1
-    call$random_seed <- if (name == "logistic") stream_state()
-    calls[[call$number]] <<- call
-  }
-  assign(name, .pyport$watched(target, keep, before), home)
+  tryCatch(run_statement(statement), error = function(error) {
+    warnings_seen <<- union(warnings_seen, conditionMessage(error))
+    interrupted(paste("went on after an error", conditionMessage(error)), may_be_in_loop = TRUE)
+  })
 }
 
-global_settings <- function() {
-  names <- names(globalenv())
-  found <- setNames(names[match(plain_name(setting_names), plain_name(names))], setting_names)
-  Filter(is_single, lapply(found[!is.na(found)], get, globalenv()))
+# R's own functions are replaced where they live, so that `base::set.seed` is seen too.
+watch_r <- function() {
+  note_seed <- function(call) seeding <<- list(seed = call$arguments$seed, stream = stream())
+  replace_function("base", "set.seed", .pyport$traced(set.seed, note_seed))
+  replace_function("utils", "read.table", watched("read.table", utils::read.table))
+  if (requireNamespace("mvtnorm", quietly = TRUE)) {
+    replace_function("mvtnorm", "dmvnorm", watched("dmvnorm", mvtnorm::dmvnorm))
+  }
+  replace_function("base", "try", catcher(try))
+  replace_function("base", "tryCatch", catcher(tryCatch, handlers_exit = TRUE))
+  replace_function("base", "withCallingHandlers", catcher(withCallingHandlers))
+  replace_function("base", "quit", quit_notebook)
+  replace_function("base", "q", quit_notebook)
+  replace_function("base", "body", unwatched_body)
+  replace_function("utils", "View", function(...) invisible()) # There is no screen to show it on.
+}
+
+replace_function <- function(package, name, f) {
+  force(f)
+  attached <- lapply(intersect(paste0("package:", package), search()), as.environment)
+  for (home in c(asNamespace(package), attached)) {
+    unlockBinding(name, home)
+    assign(name, f, home)
+    lockBinding(name, home)
+  }
+}
+
+# Calls ----
+
+watched <- function(name, f) {
+  force(name)
+  if (.pyport$is_traced(f)) {
+    return(f)
+  }
+  on_entry <- function(frame) {
+    is_local <- function(other) is_users(other) && !identical(other, globalenv())
+    workspace <<- Find(is_local, sys.frames())
+    list(calls = length(calls), stream = stream(), seeded = seeded(), site = site())
+  }
+  on_exit <- function(call) {
+    number <- length(calls) + 1
+    details <- list(name = name, number = number, statement = running, stream = stream())
+    if (name == "dmvnorm") details$priors <- priors_in_sight()
+    calls[[number]] <<- c(call[c("f", "arguments", "value", "before")], details)
+  }
+  copy <- .pyport$traced(f, on_exit, on_entry)
+  body(copy) <- as_block(body(copy), attr(f, "srcref"))
+  structure(copy, traced = TRUE, unwatched = f, srcref = attr(f, "srcref"))
+}
+
+# A notebook that edits a function must get the code that it wrote. R's compiler must not.
+unwatched_body <- function(fun = sys.function(sys.parent())) {
+  r_body(if (is_users(parent.frame())) attr(fun, "unwatched") %||% fun else fun)
+}
+r_body <- body
+
+# The classifiers are watched from their definition on, even where that is inside a function.
+with_watched_definitions <- function(code) {
+  for (i in seq_along(code)) {
+    if (is.call(code) && is.call(code[[i]])) code[[i]] <- with_watched_definitions(code[[i]])
+  }
+  if (is_assignment(code) && is_call_to(code[[3]], "function") && deparse(code[[2]]) %in% names(roles)) {
+    code[[3]] <- as.call(list(watched, deparse(code[[2]]), code[[3]]))
+  }
+  code
+}
+
+stream <- function() globalenv()$.Random.seed
+
+seeded <- function() {
+  seed <- if (is_single(seeding$seed)) as.integer(seeding$seed)
+  c(list(sample.kind = tolower(RNGkind()[[3]])), seed = seed)
 }
 
 is_single <- function(value) is.atomic(value) && length(value) == 1 && !is.na(value)
 
-is_table <- function(value) is.data.frame(value) || is.matrix(value)
+is_users <- function(frame) identical(topenv(frame), globalenv())
 
-calls_to <- function(names) Filter(function(call) call$name %in% names, calls)
-
-last <- function(items) if (length(items)) items[[length(items)]]
-
-# A call's arguments by role. Those with other names count by position, if the counts leave no doubt.
-by_role <- function(call) {
-  if (is.null(call)) {
-    return(list())
-  }
-  arguments <- arguments_by_name(call$f, roles[[call$name]])
-  others <- setdiff(names(formals(call$f)), arguments)
-  if (length(others) == sum(is.na(arguments))) {
-    arguments[is.na(arguments)] <- others
-  }
-  known <- arguments[arguments %in% names(call$arguments)]
-  lapply(known, function(argument) call$arguments[[argument]])
+# A number for the place in the code from which a call is made, which is the same all round a loop.
+sites <- character()
+site <- function() {
+  words <- lapply(sys.calls(), function(call) c(all.names(call), attr(call, "srcref")[1:2]))
+  path <- paste(c(running, unlist(words)), collapse = " ")
+  sites <<- union(sites, path)
+  match(path, sites)
 }
 
-size_of <- function(call) {
-  values <- by_role(call)
-  if (is_single(values$train.len)) {
-    return(as.numeric(values$train.len))
-  }
-  if (is_table(values$train.data)) nrow(values$train.data) else NA_real_
+priors_in_sight <- function() {
+  has_priors <- function(frame) all(c("p0.hat", "p1.hat") %in% names(frame))
+  unlist(values_in(Find(has_priors, sys.frames(), right = TRUE), c("p0.hat", "p1.hat")))
 }
 
-# The notebook's `Error`, or else the one table with a column for each classifier.
-error_table <- function() {
-  home <- globalenv()
-  table <- as_error_table(home$Error, by_position = TRUE)
-  if (!is.null(table)) {
-    return(table)
-  }
-  tables <- unique(Filter(Negate(is.null), lapply(mget(names(home), home), as_error_table)))
-  if (length(tables) == 1) tables[[1]]
+# The variables that spell these names. To evaluate one that R has not could change the program.
+values_in <- function(frame, names) {
+  spellings <- na.omit(names_for(names, names(frame)))
+  values <- .pyport$known_values(spellings, frame)
+  setNames(values, names(spellings)[match(names(values), spellings)])
 }
 
-as_error_table <- function(value, by_position = FALSE) {
-  if (!is_table(value) || ncol(value) != 3) {
-    return(NULL)
-  }
-  bayesian <- grep("bayes", colnames(value), ignore.case = TRUE)
-  logistic <- grep("logi", colnames(value), ignore.case = TRUE)
-  columns <- c(setdiff(1:3, c(bayesian, logistic)), bayesian, logistic)
-  if (length(bayesian) != 1 || length(logistic) != 1 || length(columns) != 3) {
-    columns <- if (by_position) 1:3
-  }
-  table <- as.matrix(as.data.frame(value)[columns])
-  if (!is.numeric(table) || is.null(columns)) {
-    return(NULL)
-  }
-  table <- unname(table[rowSums(!is.na(table)) > 0, , drop = FALSE]) # Rows that it never filled.
-  if (nrow(table)) table * 1
-}
+# Interruptions ----
 
-# For each size, the last call at that size which a later row has not taken.
-calls_for <- function(name, sizes) {
-  candidates <- calls_to(name)
-  candidate_sizes <- vapply(candidates, size_of, 0)
-  chosen <- vector("list", length(sizes))
-  for (i in rev(seq_along(sizes))) {
-    k <- last(which(candidate_sizes == sizes[[i]]))
-    if (!is.null(k)) {
-      chosen[[i]] <- candidates[[k]]
-      candidate_sizes[[k]] <- NA
+# Wraps a function that can catch errors, since a handler outside it would never hear of them.
+# What a package raises and catches within itself, as dmvnorm does, is its own affair.
+catcher <- function(original, handlers_exit = FALSE) {
+  force(original)
+  function(expr, ...) {
+    frame <- sys.nframe()
+    caller <- parent.frame()
+    progress <- list(stream(), length(calls))
+    note <- function(condition) {
+      cuts_short <- inherits(condition, c("error", if (handlers_exit) ...names()))
+      if (cuts_short && any(vapply(c(caller, sys.frames()[-seq_len(frame)]), is_users, TRUE))) {
+        kind <- if (inherits(condition, "error")) "an error" else "being cut short"
+        text <- paste("went on after", kind, describe(condition, statements[[running]]$place))
+        interrupted(text, !runs_once(frame) || !identical(progress, list(stream(), length(calls))))
+      }
     }
-  }
-  chosen
-}
-
-# The error table, in the order in which it was computed, and the settings behind it.
-# `passed` are settings that the notebook was seen to use, and `guessed` are less certain.
-outcome <- function() {
-  table <- error_table()
-  if (is.null(table)) {
-    return(NULL)
-  }
-  fits <- calls_for("logistic", table[, 1])
-  if (all(lengths(fits) > 0)) {
-    in_order <- order(vapply(fits, `[[`, 0, "number"))
-    table <- table[in_order, , drop = FALSE]
-    fits <- fits[in_order]
-  }
-  experiment$fits <- fits
-  experiment$classifications <- calls_for("bayesian", table[, 1])
-
-  fit <- fits[[1]]
-  classification <- experiment$classifications[[1]]
-  first <- if (is.null(fit)) classification else fit
-  passed <- c(by_role(fit), by_role(prediction_from(fit)), by_role(classification))
-  passed <- Filter(is_single, passed[intersect(setting_names, names(passed))])
-  guessed <- if (is.null(first)) global_settings() else first$before$globals
-  if (!is.null(fit)) {
-    read_as_global <- plain_name(names(guessed)) %in% plain_name(all.names(body(fit$f)))
-    passed <- c(passed, guessed[read_as_global & !names(guessed) %in% names(passed)])
-  }
-
-  seedings <- calls_to("set.seed")
-  if (!is.null(first)) {
-    seedings <- Filter(function(call) call$number < first$number, seedings)
-  }
-  passed$seed <- last(seedings)$arguments$seed
-  guessed$label <- label_column(by_role(first))
-  state <- if (is.null(first)) globalenv()$.Random.seed else first$before$random_seed
-  rounding <- isTRUE(state[1] < 10000) # The ten thousands of this code name the sampler.
-  plain <- function(settings) lapply(Filter(is_single, settings), as.vector)
-  list(table = table, passed = plain(passed), guessed = plain(guessed), rounding = rounding)
-}
-
-prediction_from <- function(fit) {
-  if (!is.null(fit)) {
-    later <- Filter(function(call) call$number > fit$number, calls_to("predict"))
-    Find(function(call) identical(by_role(call)$w, fit$value), later)
+    original(with_handlers(expr, condition = note), ...)
   }
 }
+with_handlers <- withCallingHandlers
 
-tables_read <- function() {
-  Filter(function(call) is.data.frame(call$value), calls_to(c("read.csv", "read.csv2", "read.table")))
+quit_notebook <- function(save = "default", status = 0, runLast = TRUE) {
+  place <- current_place(statements[[running]]$place)
+  text <- sprintf("quit with status %s at %s", toString(status), place)
+  interrupted(text, !runs_once(sys.nframe()), failed = !isTRUE(status == 0))
+  invokeRestart("quit_notebook")
 }
 
-label_column <- function(values) {
-  for (call in tables_read()) {
-    labels <- as.vector(values$train.label)
-    is_label <- function(column) identical(as.vector(head(column, length(labels))), labels)
-    found <- setdiff(names(Filter(is_label, call$value)), colnames(values$train.data))
-    if (length(labels) && length(found) == 1) {
-      return(found)
-    }
-  }
+interrupted <- function(text, may_be_in_loop, failed = FALSE) {
+  event <- list(text = text, statement = running, may_be_in_loop = may_be_in_loop, failed = failed)
+  interruptions[[length(interruptions) + 1]] <<- event
 }
 
-# The notebook's reading of a file that has one of these names, or the reason why there is none.
-part_read <- function(names, features, label, rows) {
-  names_it <- function(call) is_single(call$arguments$file) && basename(call$arguments$file) %in% names
-  call <- last(Filter(names_it, tables_read()))
-  if (is.null(call)) {
-    return("the notebook was not seen to read it")
-  }
-  part_of(call$value, features, label, rows)
+# Whether the call in this frame, and each that led to it, is seen to stand outside any loop.
+runs_once <- function(frame) {
+  parent <- sys.parents()[[frame]]
+  is_top <- parent == 0 || parent >= frame
+  code <- if (is_top) statements[[running]]$code else body(sys.function(parent))
+  looped <- is_looped(sys.call(frame), code)
+  length(looped) > 0 && !any(looped) && (is_top || runs_once(parent))
 }
 
-# The stages that were seen at the i-th size.
-stages_seen <- function(i, features, test_rows, c0) {
-  fit <- experiment$fits[[i]]
-  classification <- experiment$classifications[[i]]
-  prediction <- prediction_from(fit)
-  numbers <- function(tables) {
-    matrices <- lapply(Filter(is_table, tables), function(table) unname(as.matrix(table)))
-    unique(Filter(is.numeric, matrices))
+# For each place where `call` stands in `code`, whether that is within a loop.
+is_looped <- function(call, code) {
+  if (!is.call(code)) {
+    return(logical())
   }
-  stages <- list(
-    train_scaled = numbers(list(by_role(fit)$train.data, by_role(classification)$train.data)),
-    test_scaled = numbers(list(by_role(classification)$test.data))
-  )
-  stages$random_seed <- fit$random_seed
-  experiment$refit <- NULL
-  if (is.numeric(fit$value) && length(fit$value) == features + 1) {
-    stages$weights <- as.numeric(fit$value)
-    experiment$refit <- shortened(fit)
-    experiment$random_seed <- fit$before$random_seed
+  if (identical(all.names(code), all.names(call))) {
+    return(FALSE)
   }
-  if (length(prediction$value) == test_rows && is.atomic(prediction$value)) {
-    stages$test_scaled <- unique(c(stages$test_scaled, numbers(list(by_role(prediction)$X))))
-    stages$logistic_c0 <- as.numeric(as.vector(prediction$value) == c0)
-  }
-  c(stages, gaussians_seen(classification))
-}
-
-# A function that repeats a call to logistic with another tau.max, if it is an argument or a global.
-shortened <- function(fit) {
-  argument <- arguments_by_name(fit$f, "tau.max")
-  if (is.na(argument)) {
-    argument <- names(formals(fit$f))[match("tau.max", roles$logistic)]
-  }
-  is_argument <- "tau.max" %in% names(by_role(fit))
-  if (!is_argument && !"tau.max" %in% all.names(body(fit$f))) {
-    return(NULL)
-  }
-  function(tau_max) {
-    f <- fit$f
-    environment(f) <- list2env(list(tau.max = tau_max), parent = environment(f))
-    if (is_argument) fit$arguments[[argument]] <- tau_max
-    suppressWarnings(do.call(f, fit$arguments))
-  }
-}
-
-# What a call to bayesian passed to dmvnorm for the test rows, in the order of the calls.
-gaussians_seen <- function(classification) {
-  test <- by_role(classification)$test.data
-  inside <- function(call) {
-    call$number > classification$before$calls && call$number < classification$number &&
-      identical(call$arguments$x, test) && !isTRUE(call$arguments$log)
-  }
-  densities <- if (!is.null(test)) tail(Filter(inside, calls_to("dmvnorm")), 2)
-  if (length(densities) != 2) {
-    return(list())
-  }
-  rows <- function(get) unname(do.call(rbind, lapply(densities, function(call) as.numeric(get(call)))))
-  stages <- list(densities = rows(function(call) call$value))
-  stages$means <- rows(function(call) call$arguments$mean)
-  sigmas <- unique(lapply(densities, function(call) unname(as.matrix(call$arguments$sigma))))
-  stages$covariance <- do.call(rbind, sigmas) * 1
-  priors <- densities[[1]]$before$priors
-  if (is.numeric(priors) && length(priors) == 2) stages$priors <- unname(priors)
-  stages
+  within <- unlist(lapply(as.list(code), function(part) is_looped(call, part)))
+  within | is_call_to(code, c("for", "while", "repeat"))
 }

@@ -10,7 +10,7 @@ from click.core import ParameterSource
 
 from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
-from pyport.text import aligned, size_ranges
+from pyport.text import aligned, counted, size_ranges
 
 if TYPE_CHECKING:
     from pyport.parity.report import Report
@@ -81,7 +81,8 @@ def verify(
             terminal.say(*_table(report), "")
         if notebook and report.settings:
             terminal.say(f"The port ran as: {_command(files, reading, report.settings)}")
-        terminal.say(*_limits(report), *_findings(report))
+        findings = _agreement(report) if report.passed else _disagreement(report)
+        terminal.say(*_limits(report), *findings)
     context.exit(0 if report.passed else 1)
 
 
@@ -108,6 +109,8 @@ def _command(files: tuple[Path, ...], reading: "ReadOptions", settings: dict[str
             continue
         if name == "sizes":
             value = size_ranges(value)
+        elif name == "skip":
+            value = ",".join(map(str, value))
         elif isinstance(value, bool):
             value = str(value).upper()
         words += [f"--{name.replace('_', '-')}", str(value)]
@@ -123,6 +126,8 @@ def _quoted(word: str) -> str:
 
 def _limits(report: "Report") -> list[str]:
     lines = []
+    if report.unfilled_rows:
+        lines.append(f"Never filled: {counted(report.unfilled_rows, 'row')} of the error table.")
     if report.left_out:
         lines.append(f"Not run: {'; '.join(report.left_out)}.")
     if report.not_checked:
@@ -130,19 +135,22 @@ def _limits(report: "Report") -> list[str]:
     return lines
 
 
-def _findings(report: "Report") -> list[str]:
-    if report.unverified is not None:
-        return [f"Not verified: {report.unverified}."]
+def _disagreement(report: "Report") -> list[str]:
+    lines = []
     if report.first_difference is not None:
-        lines = [f"First difference: {report.first_difference}"]
-        if report.singular_sizes:
-            lines.append(
-                f"The Bayesian results differ at sizes {size_ranges(report.singular_sizes)}, where "
-                "the covariance is singular or nearly so. There, R's own answer depends on how its "
-                "BLAS rounds."
-            )
-        return lines
+        lines.append(f"First difference: {report.first_difference}")
+    if report.singular_sizes:
+        lines.append(
+            f"The Bayesian results differ at sizes {size_ranges(report.singular_sizes)}, where "
+            "the covariance is singular or nearly so. There, R's own answer depends on how its "
+            "BLAS rounds."
+        )
+    if report.unverified is not None:
+        lines.append(f"Not verified: {report.unverified}.")
+    return lines
 
+
+def _agreement(report: "Report") -> list[str]:
     rounded = [stage.first for stage in report.stages if stage.first is not None]
     lines = [f"First rounding difference in {first}" for first in rounded]
     compared = " that was compared" if report.not_checked or report.left_out else ""

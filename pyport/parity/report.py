@@ -103,7 +103,7 @@ class Report:
     Attributes
     ----------
     passed : bool
-        Whether R gave error rates, and nothing that was compared differs beyond rounding.
+        Whether R ran to its end, and nothing that was compared differs beyond rounding.
     r_version : str
     settings : dict
         The keywords with which `notebook.replay` gives the numbers that were compared.
@@ -116,7 +116,9 @@ class Report:
     differing_sizes, singular_sizes : list of int
         The sizes with such a difference, and those of them that a singular covariance explains.
     unverified : str or None
-        Why it has not passed, if that is for want of anything to compare.
+        Why it has not passed, where a difference alone does not say it.
+    unfilled_rows : int
+        How many rows of the notebook's error table were never filled.
     left_out : list of str
         The places in the notebook that were not run.
     remarks : list of str
@@ -132,6 +134,7 @@ class Report:
     differing_sizes: list[int] = field(default_factory=list)
     singular_sizes: list[int] = field(default_factory=list)
     unverified: str | None = None
+    unfilled_rows: int = 0
     left_out: list[str] = field(default_factory=list)
     remarks: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -1,87 +1,109 @@
 """Pairing what R computed with what the port did."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import asdict
 from functools import partial
-from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+import pandas as pd
+from numpy.typing import ArrayLike
 
-from pyport.checks import Floats
-from pyport.notebook import Step
-from pyport.notebook.dataset import Part
+from pyport.checks import Bools, Floats
+from pyport.errors import RError
+from pyport.notebook import Dataset, Step
+from pyport.notebook.dataset import Part, load_dataset
 from pyport.notebook.experiment import weights_after
-from pyport.parity.choices import Experiment
-from pyport.parity.engine import Engine
-from pyport.parity.report import Location, Place, Report, relative_gaps
+from pyport.notebook.settings import Settings
+from pyport.parity.report import Location, Report, relative_gaps
 from pyport.parity.tolerance import ROUNDING
+from pyport.schema import RawTable
+
+# What is compared at each size, in order, by the names that r_reference uses, and its stage.
+STAGE_OF = {
+    "train": "scaling",
+    "test": "scaling",
+    "random_seed": "random stream",
+    "priors": "priors and means",
+    "means": "priors and means",
+    "covariance": "covariances",
+    "densities": "densities",
+    "weights": "weights",
+    "bayesian_c0": "predictions",
+    "logistic_c0": "predictions",
+    "bayesian_error": "error rates",
+    "logistic_error": "error rates",
+}
+BAYESIAN_RESULTS = {"densities", "bayesian_c0", "bayesian_error"}
+LOGISTIC_RESULTS = {"random_seed", "weights", "logistic_c0", "logistic_error"}
+
+Refit = Callable[..., Floats]  # R's weights, had its fit been cut short after so many `updates`.
 
 
-@dataclass(frozen=True)
-class RPart:
-    """The training rows or the test rows as R read them."""
-
-    X: Floats
-    y: NDArray[np.object_]
-
-    @classmethod
-    def from_r(cls, value: dict[str, Any] | str) -> "RPart | str":
-        """Text is the reason why R has no such table."""
-        if isinstance(value, str):
-            return value
-        return cls(value["X"], np.atleast_1d(np.asarray(value["y"], object)))
+def settle(settings: Settings, train: RawTable, test: RawTable) -> tuple[Dataset, Settings]:
+    """The port's data, and the settings with every choice made."""
+    data = load_dataset(train, test, settings.label, settings.c0, settings.c1)
+    return data, settings.settled(data)
 
 
-@dataclass(frozen=True)
-class RStep:
-    """What R computed at one size, as far as it could be seen."""
+def port_stages(step: Step) -> dict[str, Floats | float]:
+    """What r_reference's `stages_at` returns, as the port computed it."""
+    bayesian_c0 = np.full(len(step.logistic_predicts_c0), np.nan)  # R's NA.
+    if step.bayesian.predicts_c0 is not None:
+        bayesian_c0[:] = step.bayesian.predicts_c0
+    return {
+        "weights": step.weights,
+        "random_seed": step.random_seed.astype(float),
+        "logistic_c0": step.logistic_predicts_c0.astype(float),
+        "logistic_error": step.logistic_error,
+        "priors": np.array(step.gaussians.priors),
+        "means": step.gaussians.means,
+        "covariance": step.gaussians.covariance,
+        "densities": step.bayesian.densities,
+        "bayesian_c0": bayesian_c0,
+        "bayesian_error": step.bayesian_error,
+    }
 
-    train_scaled: Sequence[Floats] = ()  # Each different matrix that its functions were given.
-    test_scaled: Sequence[Floats] = ()
-    random_seed: Floats | None = None
-    priors: Floats | None = None
-    means: Floats | None = None
-    covariance: Floats | None = None
-    densities: Floats | None = None
-    weights: Floats | None = None
-    bayesian_c0: Floats | None = None
-    logistic_c0: Floats | None = None
-    bayesian_error: float | None = None
-    logistic_error: float | None = None
+
+def is_near_singular(covariance: ArrayLike) -> bool:
+    """Whether one rounding error in factoring it can grow past the tolerance."""
+    matrix = np.asarray(covariance)
+    if not np.isfinite(matrix).all():
+        return True
+    return bool(np.linalg.cond(matrix) * np.finfo(np.float64).eps > ROUNDING)
 
 
 class Comparison:
     """Adds each stage to a report."""
 
-    def __init__(self, engine: Engine, experiment: Experiment) -> None:
-        self._engine = engine
-        self._experiment = experiment
-        self._data = experiment.data
-        self.report = Report(engine.describe(), experiment.keywords())
-        self.report.remarks += experiment.data.remarks
+    def __init__(self, r_version: str, data: Dataset, settings: Settings) -> None:
+        self.data = data
+        self.settings = settings
+        self.report = Report(r_version, asdict(settings), remarks=list(data.remarks))
+        self.differing: set[str] = set()  # Keys of STAGE_OF.
 
-    def readings(self, read: dict[str, RPart | str]) -> bool:
-        """Compare "train" and "test", unless either is the reason why R did not read that file."""
-        parts = {"train": self._data.train, "test": self._data.test}
-        tables = {name: theirs for name, theirs in read.items() if isinstance(theirs, RPart)}
+    def reading(self, read: Callable[[str, Part], pd.DataFrame | str]) -> list[pd.DataFrame] | None:
+        """R's two tables, once compared. `read` gives one, or the reason why R has none."""
+        parts = {"train": self.data.train, "test": self.data.test}
+        tables = {}
         for name, part in parts.items():
-            if name not in tables and part.form is not None:
-                self.report.remarks.append(
-                    f"Reading {part.form.path} was not checked: {read[name]}."
-                )
+            table = read(name, part)
+            if not isinstance(table, str):
+                tables[name] = table
+            elif part.form is not None:
+                self.report.remarks.append(f"Reading {part.form.path} was not checked: {table}.")
         if len(tables) < len(parts):
-            return False
-        for name, part in parts.items():
-            self._reading(name, part, tables[name])
-        return True
+            return None
+        for name, table in tables.items():
+            self._reading(name, parts[name], table)
+        return list(tables.values())
 
-    def _reading(self, name: str, ours: Part, theirs: RPart) -> None:
-        self.report.compare("reading", theirs.X, ours.unscaled, partial(self._cell, name, None))
+    def _reading(self, name: str, ours: Part, theirs: pd.DataFrame) -> None:
+        X = theirs.iloc[:, :-1].to_numpy(float)
+        self.report.compare("reading", X, ours.unscaled, partial(self._place, name, None))
         # A row's class is told by the first row that has the same label. R gets no hint of ours.
         _, first_rows, positions = np.unique(
-            theirs.y.astype(str), return_index=True, return_inverse=True
+            theirs.iloc[:, -1].to_numpy(object).astype(str), return_index=True, return_inverse=True
         )
         our_first_rows = np.where(ours.is_c0, ours.is_c0.argmax(), ours.is_c0.argmin())
         quantity = f"first {name} row with the same label"
@@ -92,136 +114,92 @@ class Comparison:
             lambda row: {"quantity": quantity, "row": row + 1},
         )
 
-    def scaling(self, name: str, ours: Floats, theirs: Floats, size: int | None = None) -> bool:
-        return self.report.compare("scaling", theirs, ours, partial(self._cell, name, size))
+    def scaling(self, train: Floats, test: Floats) -> None:
+        """Of all the rows at once."""
+        compare = partial(self.report.compare, "scaling")
+        compare(train, self.data.train.scaled, partial(self._place, "train", None))
+        compare(test, self.data.test.scaled, partial(self._place, "test", None))
 
-    def step(self, ours: Step, theirs: RStep) -> None:
-        """The stages of one size, in their order."""
-        train, test = self._data.train.scaled[: ours.size], self._data.test.scaled
-        scaled = [self.scaling("train", train, X, ours.size) for X in theirs.train_scaled]
-        scaled += [self.scaling("test", test, X, ours.size) for X in theirs.test_scaled]
-        at_size = _SizeComparison(self.report, self._data.features, ours.size)
-        at_size.compare("random stream", theirs.random_seed, ours.random_seed, at_size.seed_word)
-        at_size.gaussians(ours, theirs)
-        at_size.compare(
-            "weights", theirs.weights, ours.weights, partial(self._weight, ours, theirs)
-        )
-        at_size.predictions(ours, theirs)
+    def ours(self, step: Step) -> dict[str, Floats | float]:
+        """The port's value for each key of STAGE_OF."""
+        scaled = {"train": self.data.train.scaled[: step.size], "test": self.data.test.scaled}
+        return scaled | port_stages(step)
 
-        if all(scaled) and not at_size.differing:
+    def step(
+        self, step: Step, theirs: Iterable[tuple[str, ArrayLike]], refit: Refit | None
+    ) -> None:
+        """One size. `theirs` pairs keys of STAGE_OF with R's values, as far as they were seen."""
+        ours = self.ours(step)
+        order = list(STAGE_OF)
+        differing = set()
+        for key, value in sorted(theirs, key=lambda pair: order.index(pair[0])):
+            place = partial(self._place, key, step.size)
+            if key == "weights" and refit is not None:
+                place = partial(self._place_of_weight, step, np.asarray(value), refit)
+            if not self.report.compare(STAGE_OF[key], value, ours[key], place):
+                differing.add(key)
+        if not differing:
             return
-        self.report.differing_sizes.append(ours.size)
-        only_bayesian = all(scaled) and at_size.differing <= _BAYESIAN_RESULTS
-        if only_bayesian and is_near_singular(ours.gaussians.covariance):
-            self.report.singular_sizes.append(ours.size)
+        self.differing |= differing
+        self.report.differing_sizes.append(step.size)
+        if differing <= BAYESIAN_RESULTS and is_near_singular(step.gaussians.covariance):
+            self.report.singular_sizes.append(step.size)
 
-    def finish(self) -> Report:
-        self.report.warnings = self._engine.warnings()
-        return self.report
+    def _place(self, key: str, size: int | None, *index: int) -> Location:
+        features = self.data.features
+        first, last = index[0], index[-1]
+        row = None
+        match key:
+            case "train" | "test":
+                quantity, row = f"{key} column {features[last]!r}", first + 1
+            case "random_seed":
+                quantity = f".Random.seed[{first + 1}]"
+            case "priors":
+                quantity = f"prior of c{first}"
+            case "means":
+                quantity = f"mean of {features[last]!r} in c{first}"
+            case "covariance":
+                quantity = f"covariance of {features[first]!r} and {features[last]!r}"
+            case "densities":
+                quantity, row = f"density under c{first}", last + 1
+            case "weights":
+                quantity = "intercept" if first == 0 else f"weight of {features[first - 1]!r}"
+            case "bayesian_c0":
+                quantity, row = "Bayesian choice of c0", first + 1
+            case "logistic_c0":
+                quantity, row = "logistic choice of c0", first + 1
+            case "bayesian_error":
+                quantity = "Bayesian"
+            case _:
+                quantity = "Logistic Regression"
+        return {"quantity": quantity, "size": size, "row": row}
 
-    def _cell(self, name: str, size: int | None, row: int, j: int) -> Location:
-        quantity = f"{name} column {self._data.features[j]!r}"
-        return {"quantity": quantity, "size": size, "row": row + 1}
-
-    def _weight(self, ours: Step, theirs: RStep, j: int) -> Location:
-        place = Location(size=ours.size, quantity=self._weight_name(j))
-        if theirs.weights is None or np.shape(theirs.weights) != ours.weights.shape:
-            return place
-        return place | self._first_differing_update(ours, theirs.weights)
-
-    def _weight_name(self, j: int) -> str:
-        return "intercept" if j == 0 else f"weight of {self._data.features[j - 1]!r}"
-
-    def _first_differing_update(self, step: Step, their_last: Floats) -> Location:
-        """Found by bisection, fitting again on both sides with fewer updates."""
-        descent = self._experiment.descent
-
-        def theirs(updates: int) -> Floats:
-            return self._engine.call("weights_after", updates=updates)
-
-        def ours(updates: int) -> Floats:
-            return weights_after(updates, self._data, descent, step)
-
-        last = descent.tau_max - 1
-        if not np.array_equal(theirs(last), their_last):  # R's fit cannot be repeated.
-            return {}
+    def _place_of_weight(self, step: Step, their_last: Floats, theirs: Refit, j: int) -> Location:
+        """The first update that differs, found by bisection, fitting again on both sides."""
+        last = self.settings.tau_max - 1
+        if their_last.shape != step.weights.shape or not _gives(theirs, last, their_last):
+            return self._place("weights", step.size, j)
         beyond_rounding = relative_gaps(step.weights, their_last).max() > ROUNDING
         tolerance = ROUNDING if beyond_rounding else 0.0
 
-        def differing(updates: int) -> NDArray[np.bool_]:
-            return relative_gaps(ours(updates), theirs(updates)) > tolerance
+        def ours(updates: int) -> Floats:
+            return weights_after(updates, self.data, self.settings, step)
+
+        def differing(updates: int) -> Bools:
+            return relative_gaps(ours(updates), theirs(updates=updates)) > tolerance
 
         update = bisect_left(range(last), True, key=lambda updates: any(differing(updates)))
         j = int(differing(update).argmax())
-        return {
-            "update": update,
-            "quantity": self._weight_name(j),
-            "r": float(theirs(update)[j]),
-            "port": float(ours(update)[j]),
-        }
+        found = Location(
+            update=update, r=float(theirs(updates=update)[j]), port=float(ours(update)[j])
+        )
+        return self._place("weights", step.size, j) | found
 
 
-_BAYESIAN_RESULTS = {"densities", "Bayesian choice of c0", "Bayesian"}
-
-
-class _SizeComparison:
-    def __init__(self, report: Report, features: list[str], size: int) -> None:
-        self._report = report
-        self._features = features
-        self._size = size
-        self.differing: set[str] = set()  # Stages, or within the last two the quantities.
-
-    def compare(
-        self, stage: str, theirs: ArrayLike | None, ours: ArrayLike, place: Place, key: str = ""
-    ) -> None:
-        if theirs is not None and not self._report.compare(stage, theirs, ours, place):
-            self.differing.add(key or stage)
-
-    def gaussians(self, ours: Step, theirs: RStep) -> None:
-        model = ours.gaussians
-        if theirs.priors is not None:
-            self.compare("priors and means", theirs.priors, model.priors, self._prior)
-            self.compare("priors and means", theirs.means, model.means, self._mean)
-        self.compare("covariances", theirs.covariance, model.covariance, self._covariance)
-        self.compare("densities", theirs.densities, ours.bayesian.densities, self._density)
-
-    def predictions(self, ours: Step, theirs: RStep) -> None:
-        bayesian_c0: ArrayLike = np.full(len(ours.logistic_predicts_c0), np.nan)  # R's NA.
-        if ours.bayesian.predicts_c0 is not None:
-            bayesian_c0 = ours.bayesian.predicts_c0
-        self._choices("Bayesian choice of c0", theirs.bayesian_c0, bayesian_c0)
-        self._choices("logistic choice of c0", theirs.logistic_c0, ours.logistic_predicts_c0)
-        self._error_rate("Bayesian", theirs.bayesian_error, ours.bayesian_error)
-        self._error_rate("Logistic Regression", theirs.logistic_error, ours.logistic_error)
-
-    def seed_word(self, i: int) -> Location:
-        return self._place(f".Random.seed[{i + 1}]")
-
-    def _choices(self, name: str, theirs: Floats | None, ours: ArrayLike) -> None:
-        self.compare("predictions", theirs, ours, lambda row: self._place(name, row), name)
-
-    def _error_rate(self, name: str, theirs: float | None, ours: float) -> None:
-        self.compare("error rates", theirs, ours, lambda _: self._place(name), name)
-
-    def _prior(self, k: int) -> Location:
-        return self._place(f"prior of c{k}")
-
-    def _mean(self, k: int, j: int) -> Location:
-        return self._place(f"mean of {self._features[j]!r} in c{k}")
-
-    def _covariance(self, i: int, j: int) -> Location:
-        return self._place(f"covariance of {self._features[i]!r} and {self._features[j]!r}")
-
-    def _density(self, k: int, row: int) -> Location:
-        return self._place(f"density under c{k}", row)
-
-    def _place(self, quantity: str, row: int | None = None) -> Location:
-        return {"size": self._size, "quantity": quantity, "row": None if row is None else row + 1}
-
-
-def is_near_singular(covariance: ArrayLike) -> bool:
-    """Whether one rounding error in factoring it can grow past the tolerance."""
-    matrix = np.asarray(covariance)
-    if not np.isfinite(matrix).all():
-        return True
-    return bool(np.linalg.cond(matrix) * np.finfo(np.float64).eps > ROUNDING)
+def _gives(refit: Refit, updates: int, weights: Floats) -> bool:
+    """Whether R's fit can be repeated, and heeds a limit on its updates."""
+    try:
+        is_repeatable = np.array_equal(refit(updates=updates), weights)
+        return is_repeatable and not np.array_equal(refit(updates=0), weights)
+    except RError:
+        return False

@@ -4,19 +4,22 @@ from collections.abc import Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from pyport import schema
 from pyport.bridge.launch import find_r
-from pyport.bridge.process import RProcess
+from pyport.bridge.server import RServer
 from pyport.errors import InputError
 from pyport.files import PathLike
 from pyport.notebook.dataset import TEST, TRAIN
-from pyport.parity.choices import Choices, settle
-from pyport.parity.engine import R_REFERENCE, Engine
-from pyport.parity.functions import verify_functions
+from pyport.notebook.settings import Settings
+from pyport.parity.driven_run import verify_functions
+from pyport.parity.notebook_file import read_notebook
+from pyport.parity.r_side import R_REFERENCE, RSide
 from pyport.parity.report import Report
-from pyport.parity.sources import read_source
-from pyport.parity.whole import furnish, verify_whole
+from pyport.parity.scratch_folder import furnish
+from pyport.parity.stages import settle
+from pyport.parity.watched_run import verify_notebook
 from pyport.schema import Level, TableLike
 from pyport.testing import RSession
 from pyport.text import counted
@@ -63,7 +66,7 @@ def verify(
     r_packages : list of str, optional
         Further packages for the pinned R, from conda-forge.
     session : RSession, optional
-        A running R to use, which saves starting one. What it holds is cleared.
+        A session whose R is used, which saves starting one. What it holds is left as it is.
 
     Returns
     -------
@@ -77,32 +80,43 @@ def verify(
     RError
         If R cannot be had, or stops with an error.
     """
-    given = Choices(seed, label, c0, c1, sizes, eta, epsilon, tau_max, sample_kind)
-    given.check()
+    keywords = {
+        "seed": seed,
+        "label": label,
+        "c0": c0,
+        "c1": c1,
+        "sizes": sizes,
+        "eta": eta,
+        "epsilon": epsilon,
+        "tau_max": tau_max,
+        "sample_kind": sample_kind,
+    }
+    given: dict[str, Any] = {name: value for name, value in keywords.items() if value is not None}
+    settings = Settings(**given)
     if functions_only and notebook is None:
         raise InputError("--functions-only needs a notebook: name one with --notebook")
-    train_table = schema.raw_table(train, TRAIN)
-    test_table = schema.raw_table(test, TEST)
-    source = read_source(R_REFERENCE / "classifiers.R" if notebook is None else notebook)
-    experiment = None
+    tables = schema.raw_table(train, TRAIN), schema.raw_table(test, TEST)
+    file = read_notebook(R_REFERENCE / "classifiers.R" if notebook is None else notebook)
+    settled = None
     if notebook is None or functions_only:  # Bad input is refused before R is fetched.
-        experiment = settle(given, train_table, test_table)
+        settled = settle(settings, *tables)
 
     with ExitStack() as stack:
         folder = Path(stack.enter_context(TemporaryDirectory(ignore_cleanup_errors=True)))
         if session is None:
             packages = [*r_packages, *(NOTEBOOK_PACKAGES if notebook else ())]
-            process = stack.enter_context(closing(RProcess(find_r(r_home, packages))))
+            server = stack.enter_context(closing(RServer(find_r(r_home, packages))))
         else:
-            process = session.process
-        engine = Engine(process, source, folder)
-        beyond_definitions = list(engine.call("places_beyond_definitions"))
+            server = session.server
+        r = RSide(server, stack.enter_context(closing(server.fresh(folder))), file)
+        beyond_definitions = list(r.call("places_beyond_definitions"))
         if notebook is not None and beyond_definitions and not functions_only:
-            furnish(folder, Path(notebook), train_table, test_table)
-            report = verify_whole(engine, given, train_table, test_table)
+            furnish(folder, Path(notebook), *tables)
+            report = verify_notebook(r, given, *tables)
         else:
-            report = verify_functions(engine, experiment or settle(given, train_table, test_table))
+            report = verify_functions(r, *(settled or settle(settings, *tables)))
             report.left_out = beyond_definitions
-    if source.foreign_cells:
-        report.left_out.append(f"{counted(source.foreign_cells, 'cell')} in another language")
+        report.warnings = r.warnings()
+    if file.foreign_cells:
+        report.left_out.append(f"{counted(file.foreign_cells, 'cell')} in another language")
     return report

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pyport.cli.verify import _quoted
-from pyport.parity.engine import R_REFERENCE
+from pyport.parity.r_side import R_REFERENCE
 from pyport.parity.report import STAGES
 from tests.support import ROOT, edited
 

@@ -10,6 +10,7 @@ import pyport
 from pyport import BayesianClassifier, example
 from pyport.parity.verification import NOTEBOOK_PACKAGES
 from pyport.testing import RSession
+from tests.parity.edits import EDITS
 from tests.support import ROOT, assert_parity, edited, train_and_test, xy
 
 pytestmark = pytest.mark.live_r
@@ -50,6 +51,13 @@ def test_the_whole_notebook_on_the_example(plotting_r):
     report = pyport.verify(*paths("example"), notebook=NOTEBOOK, session=plotting_r)
     assert_parity(report)
     assert report.not_checked == []
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_edits_that_fit_any_copy(plotting_r, tmp_path, edit):
+    shortened = edited(NOTEBOOK.read_text(), {"5,500,5": "5,20,5", "max <- 1000": "max <- 200"})
+    (tmp_path / "copy.R").write_text(edit.apply(shortened))
+    edit.check(pyport.verify(*paths("example"), notebook=tmp_path / "copy.R", session=plotting_r))
 
 
 STEEP = "function(w, x) plogis(2 * w %*% t(cbind(1, x)))"

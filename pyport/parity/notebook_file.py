@@ -27,12 +27,12 @@ class Cell:
 
 
 @dataclass
-class Source:
+class NotebookFile:
     cells: list[Cell] = field(default_factory=list)
     foreign_cells: int = 0  # Those in another language, which are not run.
 
 
-def read_source(path: PathLike) -> Source:
+def read_notebook(path: PathLike) -> NotebookFile:
     name = Path(path).name
     text = as_utf8(read_bytes(path), path).decode()
     suffix = Path(path).suffix.lower()
@@ -41,7 +41,7 @@ def read_source(path: PathLike) -> Source:
     lines = re.split(r"\r\n|\r|\n", text)
     if suffix in (".rmd", ".qmd"):
         return _markdown(lines, name)
-    return Source([Cell(name, lines)])
+    return NotebookFile([Cell(name, lines)])
 
 
 class _JupyterCell(msgspec.Struct):
@@ -63,7 +63,7 @@ class _Jupyter(msgspec.Struct):
     metadata: _Metadata = msgspec.field(default_factory=_Metadata)
 
 
-def _jupyter(text: str, name: str) -> Source:
+def _jupyter(text: str, name: str) -> NotebookFile:
     try:
         notebook = msgspec.json.decode(text, type=_Jupyter)
     except msgspec.DecodeError as error:
@@ -76,20 +76,20 @@ def _jupyter(text: str, name: str) -> Source:
     kernel = notebook.metadata.kernelspec
     has_magic = any(_magic_line(lines) is not None for lines in code.values())
     if not has_magic and "python" not in (kernel.name + kernel.language).lower():
-        return Source([Cell(place, lines) for place, lines in code.items()])
+        return NotebookFile([Cell(place, lines) for place, lines in code.items()])
 
-    source = Source()
+    file = NotebookFile()
     for place, lines in code.items():
         magic = _magic_line(lines)
         if magic is not None:
-            source.cells.append(Cell(place, [""] * (magic + 1) + lines[magic + 1 :]))
+            file.cells.append(Cell(place, [""] * (magic + 1) + lines[magic + 1 :]))
             continue
         one_liners = [line[3:] if line.startswith("%R ") else "" for line in lines]
         if any(one_liners):
-            source.cells.append(Cell(place, one_liners))
+            file.cells.append(Cell(place, one_liners))
         if any(line.strip() and not line.startswith(("%", "#")) for line in lines):
-            source.foreign_cells += 1
-    return source
+            file.foreign_cells += 1
+    return file
 
 
 def _magic_line(lines: list[str]) -> int | None:
@@ -98,14 +98,14 @@ def _magic_line(lines: list[str]) -> int | None:
     return first if lines[first].split()[0] == "%%R" else None
 
 
-def _markdown(lines: list[str], name: str) -> Source:
-    source = Source()
-    position = _front_matter(lines, name, source)
+def _markdown(lines: list[str], name: str) -> NotebookFile:
+    file = NotebookFile()
+    position = _front_matter(lines, name, file)
     while position < len(lines):
         fence = _OPENING_FENCE.fullmatch(lines[position])
         if fence is None or "`" in fence[2]:
             for code in _INLINE_CODE.findall(lines[position]):
-                source.cells.append(Cell(name, [""] * position + [code]))
+                file.cells.append(Cell(name, [""] * position + [code]))
             position += 1
             continue
         start = position + 1
@@ -115,21 +115,21 @@ def _markdown(lines: list[str], name: str) -> Source:
         end = next(closing, len(lines))
         header = _CHUNK_HEADER.fullmatch(fence[2])
         if header is not None and header[1].lower() == "r":
-            source.cells.append(_chunk(header[2], lines[start:end], start, name))
+            file.cells.append(_chunk(header[2], lines[start:end], start, name))
         elif header is not None:
-            source.foreign_cells += 1
+            file.foreign_cells += 1
         position = end + 1
-    return source
+    return file
 
 
-def _front_matter(lines: list[str], name: str, source: Source) -> int:
+def _front_matter(lines: list[str], name: str, file: NotebookFile) -> int:
     """Add a cell that sets the document's `params`, if any. Returns where the body starts."""
     if lines[0].strip() != "---":
         return 0
     end = next((i for i in range(1, len(lines)) if lines[i].strip() in ("---", "...")), 0)
     if any(line.startswith("params:") for line in lines[:end]):
         quoted = ", ".join(msgspec.json.encode(line).decode() for line in lines[: end + 1])
-        source.cells.append(Cell(name, [_PARAMETERS.format(f"c({quoted})")]))
+        file.cells.append(Cell(name, [_PARAMETERS.format(f"c({quoted})")]))
     return end + 1
 
 

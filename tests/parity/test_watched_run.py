@@ -1,7 +1,7 @@
 """Verifying whole notebooks: each is experiment.R with some edits."""
 
-import io
 import json
+import random
 import re
 import shutil
 import subprocess
@@ -9,14 +9,12 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import HealthCheck, given, settings
-from hypothesis import strategies as st
 
 import pyport
 from pyport import example, notebook
-from pyport.bridge.launch import scratch_folder
 from pyport.errors import InputError, RError
-from tests.support import assert_parity, assert_same, edited
+from tests.parity.edits import EDITS
+from tests.support import assert_parity, edited
 
 pytestmark = pytest.mark.live_r
 
@@ -34,7 +32,31 @@ def renamed(name, edits):
 def test_every_stage_can_be_seen(verify_notebook):
     report = verify_notebook(EXPERIMENT)
     assert_parity(report)
-    assert report.not_checked == report.left_out == []
+    assert (report.not_checked, report.left_out, report.unfilled_rows) == ([], [], 0)
+
+
+@pytest.mark.parametrize("edit", EDITS.values(), ids=EDITS)
+def test_edits_that_fit_any_copy(verify_notebook, edit):
+    edit.check(verify_notebook(edit.apply(edited(EXPERIMENT, {"5, 30, 5": "5, 20, 5"}))))
+
+
+@pytest.mark.parametrize("blank", ["NA", "0"])
+def test_it_counts_the_rows_that_were_never_filled(verify_notebook, blank):
+    report = verify_notebook(f"{EXPERIMENT}Error[7:9, ] <- {blank}")
+    assert_parity(report)
+    assert report.unfilled_rows == 3
+
+
+def test_what_follows_a_quit_is_listed_as_not_run(verify_notebook):
+    report = verify_notebook(EXPERIMENT + "plot(Error)\nquit('no')\nError <- NULL")
+    assert_parity(report)
+    assert report.left_out == ["copy.R, line 61"]
+
+
+def test_a_chunk_may_not_tolerate_an_error_in_the_loop(verify_notebook):
+    code = edited(EXPERIMENT, {"  w <- logistic": "  stopifnot(n < 15)\n  w <- logistic"})
+    report = verify_notebook(f"```{{r, error=TRUE}}\n{code}```", "a.Rmd")
+    assert re.search("error at a.Rmd, line 54: n < 15 is not TRUE", report.unverified)
 
 
 @pytest.mark.parametrize(
@@ -78,7 +100,15 @@ def test_other_settings_pass_and_are_reported(verify_notebook, edits, settings):
         },
         {"Error": "results"},
         {FIRST_LINE: f"install.packages('mvtnorm'); {FIRST_LINE}"},
-        {"length(wrong))\n}": "length(wrong))\n}\nplot(Error)\nquit('no')\nError <- NULL"},
+        {
+            "logistic(train.data[1:n, ]": "logistic(train.data",
+            "(train.data)\n  targets": "(train.data[1:train.len, ])\n  targets",
+        },
+        {
+            "logistic(train.data[1:n, ]": "logistic(2 * train.data[1:n, ]",
+            "as.matrix(train.data)": "as.matrix(train.data) / 2",
+        },
+        {"tau.max) {": "tau.max, unused) {", "tau.max)\n": "tau.max, set.seed(9))\n"},
     ],
 )
 def test_the_same_experiment_written_otherwise_passes(verify_notebook, edits):
@@ -127,6 +157,24 @@ def test_the_stages_that_could_not_be_seen_are_named(verify_notebook):
     )
     assert_parity(report)
     assert report.not_checked == ["reading", "priors and means", "covariances", "densities"]
+
+
+def test_a_setting_that_could_not_be_seen_is_named_and_can_be_given(verify_notebook):
+    text = edited(EXPERIMENT, renamed("logistic", {"eta, tau.max)\n": "eta, 20)\n"}))
+    assert re.search("could be seen .* --tau-max 200:", verify_notebook(text).unverified)
+    assert_parity(verify_notebook(text, tau_max=20))
+
+
+def test_an_error_caught_in_a_loop_that_could_not_be_seen(verify_notebook):
+    names = {"logistic": "fit", "bayesian": "gauss", "predict": "classify"}
+    report = verify_notebook(edited(EDITS["try"].apply(EXPERIMENT), names))
+    assert report.unverified.endswith("too big")
+
+
+def test_it_says_which_columns_it_took_by_position(verify_notebook):
+    report = verify_notebook(EXPERIMENT + "names(Error) <- c('a', 'b', 'c')")
+    assert_parity(report)
+    assert "'b' was taken for the Bayesian errors, and 'c'" in report.remarks[-1]
 
 
 def test_with_no_error_table_it_has_not_passed(verify_notebook):
@@ -245,6 +293,7 @@ def test_each_format(verify_notebook, name, text, left_out):
 @pytest.mark.parametrize(
     ("name", "text", "message"),
     [
+        ("a.R", edited(EXPERIMENT, {"sum(wrong)": "mean(d)"}), r"a\.R, line 57: .*'d' not found"),
         ("a.R", edited(EXPERIMENT, {"runif(3)": "runif(d)"}), r"a\.R, line 31: .*'d' not found"),
         (
             "a.Rmd",
@@ -257,7 +306,7 @@ def test_each_format(verify_notebook, name, text, left_out):
         ("a.R", "require(dplyr)\nmutate(1)", "(?s)R warned at a.R, line 1: .*--r-package dplyr"),
         ("a.R", "read.csv('other.csv')", "(?s)cannot open the connection.*No such file"),
     ],
-    ids=["function", "chunk", "cell", "option", "library", "require", "file"],
+    ids=["loop", "function", "chunk", "cell", "option", "library", "require", "file"],
 )
 def test_when_r_stops_it_says_why_and_where(verify_notebook, name, text, message):
     with pytest.raises(RError, match=message):
@@ -305,38 +354,33 @@ CHOICES = [
     ["bayesian", "gauss"],
     ["predict", "classify"],
 ]
-EDITS = [(choices[0], new) for choices in CHOICES for new in choices[1:]]
+ALTERNATIVES = [(choices[0], new) for choices in CHOICES for new in choices[1:]]
 
 
-@settings(
-    max_examples=40,
-    derandomize=True,
-    deadline=None,
-    database=None,
-    suppress_health_check=[HealthCheck.too_slow, HealthCheck.function_scoped_fixture],
-)
-@given(st.lists(st.sampled_from(EDITS), min_size=1, max_size=3, unique_by=lambda edit: edit[0]))
-def test_it_passes_only_if_plain_rscript_gives_the_ports_table(R, verify_notebook, edits):
-    text = edited(EXPERIMENT, dict(edits))
-    report = verify_notebook(text)
-    if not report.passed:
-        assert report.first_difference is not None
-        return
-    ours = notebook.replay(example.TRAIN, example.TEST, **report.settings).errors.to_numpy()
-    theirs = table_from_rscript(R.process.installation, text)
-    assert_same(ours[ours[:, 0].argsort()], theirs[theirs[:, 0].argsort()])
+def test_verdicts_agree_with_plain_rscript(R, verify_notebook, tmp_path):
+    """The notebook saves its own table and stream, when it is watched and when it is not."""
+    saved = tmp_path / "saved.txt"
+    save = "writeLines(sprintf('%a', c(runif(1), t(na.omit(Error)))), '{}')"
+    for path in (example.TRAIN, example.TEST):
+        shutil.copy(path, tmp_path)
+    installation = R.server.installation
+    rng = random.Random(1)
+    verdicts = []
+    for _ in range(12):
+        edits = dict(rng.sample(ALTERNATIVES, 2))
+        text = edited(EXPERIMENT, edits) + save.format(saved.as_posix())
+        report = verify_notebook(text)
+        watched = saved.read_text()
+        saved.unlink()
+        (tmp_path / "plain.R").write_text(f"set.seed(1)\n{text}")
+        rscript = [installation.home / "bin" / "Rscript", "plain.R"]
+        subprocess.run(rscript, cwd=tmp_path, env=installation.environment(tmp_path), check=True)
+        assert saved.read_text() == watched, edits
 
-
-def table_from_rscript(installation, text):
-    show = "write.table(format(na.omit(Error), digits = 17), quote = FALSE, col.names = FALSE)"
-    with scratch_folder() as name:
-        folder = Path(name)
-        for path in (example.TRAIN, example.TEST):
-            shutil.copy(path, folder)
-        (folder / "plain.R").write_text(f"set.seed(1)\n{text}\n{show}")
-        printed = subprocess.check_output(
-            [installation.home / "bin" / "Rscript", "plain.R"],
-            cwd=folder,
-            env=installation.environment(folder),
-        )
-    return np.loadtxt(io.BytesIO(printed), ndmin=2)[:, 1:]
+        theirs = np.reshape([float.fromhex(word) for word in watched.split()[1:]], (-1, 3))
+        ours = notebook.replay(example.TRAIN, example.TEST, **report.settings).errors.to_numpy()
+        same_table = sorted(ours.tolist()) == sorted(theirs.tolist())
+        assert (report.stages[-1].verdict == "identical") == same_table, edits
+        assert same_table or not report.passed, edits
+        verdicts.append(report.passed)
+    assert min(verdicts.count(True), verdicts.count(False)) >= 3

@@ -8,7 +8,7 @@ import pytest
 import pyport
 from pyport import notebook, rbase
 from pyport.errors import InputError, RError
-from pyport.parity.engine import R_REFERENCE
+from pyport.parity.r_side import R_REFERENCE
 from tests.support import assert_parity, edited, table, train_and_test
 
 pytestmark = pytest.mark.live_r
@@ -16,7 +16,7 @@ pytestmark = pytest.mark.live_r
 HERE = Path(__file__).parent
 REFERENCE = (R_REFERENCE / "classifiers.R").read_text()
 EXPERIMENT = (HERE / "experiment.R").read_text()
-READER = HERE / "reader" / "train.csv", HERE / "reader" / "test.csv"
+READER = [HERE.parent / "notebook" / "reader" / name for name in ("train.csv", "test.csv")]
 
 
 @pytest.fixture

@@ -1,0 +1,113 @@
+"""What a whole notebook was seen to do, and whether it ran to its end."""
+
+from collections import Counter, defaultdict
+from itertools import chain
+from math import isnan
+from typing import Any, NamedTuple
+
+from pyport.text import size_ranges
+
+_NO_TABLE = (
+    "left no error table to compare. That is a data frame named Error, with the columns Train.len, "
+    "Bayesian and Logistic Regression. To check its functions alone, add --functions-only"
+)
+
+
+class Row(NamedTuple):
+    """Of the error table."""
+
+    size: float
+    bayesian_error: float
+    logistic_error: float
+
+    @property
+    def is_filled(self) -> bool:
+        """A table starts out with NA or with zeros."""
+        return any(self) and not (isnan(self.bayesian_error) and isnan(self.logistic_error))
+
+
+class Call(NamedTuple):
+    """To logistic, predict or bayesian."""
+
+    name: str
+    number: int  # Among all watched calls.
+    statement: int  # The number of the top-level statement that made it.
+    site: int  # The same for calls from the same place in the code.
+    size: float  # How many training rows it was given, or its weights were fitted to.
+    fit: int | None  # For predict, the number of the call that gave its weights.
+
+
+class Interruption(NamedTuple):
+    """An error that was caught, or a call to quit."""
+
+    text: str  # It follows "the notebook".
+    statement: int
+    may_be_in_loop: bool
+    failed: bool  # Whether R would have ended with a failing status.
+
+
+Loop = list[Call]
+
+
+class Outcome:
+    def __init__(self, seen: dict[str, Any]) -> None:
+        """From the value of r_reference's `outcome`."""
+        table = seen["table"] or {}
+        rows = [Row(*values) for values in table["values"].tolist()] if table else []
+        self.rows = [row for row in rows if row.is_filled]
+        self.unfilled_rows = len(rows) - len(self.rows)
+        self.sizes = [row.size for row in self.rows]
+        self.columns: list[str] = list(table.get("names", []))
+        self.by_position: bool = table.get("by_position", False)
+        self.interruptions = [Interruption(**event) for event in seen["interruptions"]]
+        self.drawing_statements: list[int] = list(seen["drawing_statements"])
+        self.calls = [Call(**call) for call in seen["calls"] if call["size"] is not None]
+        self.loops = {
+            name: _find_loops([call for call in self.calls if call.name == name], self.sizes)
+            for name in ("logistic", "predict", "bayesian")
+        }
+
+    def whole_loops(self, name: str) -> list[Loop]:
+        """Those whose every size is in the table."""
+        return [loop for loop in self.loops[name] if len(loop) == len(self.rows)]
+
+    def why_unfinished(self) -> str | None:
+        if not self.rows and self.interruptions:
+            return f"the notebook {self.interruptions[-1].text}, and {_NO_TABLE}"
+        if not self.rows:
+            return f"the notebook {_NO_TABLE}"
+
+        looping = {call.statement for loops in self.loops.values() for call in chain(*loops)}
+        if not self.loops["logistic"]:  # Whatever its name, it draws random numbers.
+            looping.update(self.drawing_statements)
+        for event in self.interruptions:
+            if event.may_be_in_loop and event.statement in looping:
+                return f"in its classifiers' loop, the notebook {event.text}"
+            if event.failed:
+                return f"the notebook {event.text}"
+
+        for name in ("logistic", "bayesian"):
+            if self.loops[name] and not self.whole_loops(name):
+                lacking = Counter(sizes_of(self.loops[name][0])) - Counter(self.sizes)
+                sizes = size_ranges([int(size) for size in lacking])
+                return f"the notebook called {name} at sizes {sizes}, which its error table lacks"
+        return None
+
+
+def sizes_of(loop: Loop) -> list[float]:
+    return [call.size for call in loop]
+
+
+def _find_loops(calls: list[Call], sizes: list[float]) -> list[Loop]:
+    """Each round of calls from one site that goes through all of these sizes, and perhaps more."""
+    wanted = Counter(sizes)
+    times: Counter[tuple[int, float]] = Counter()
+    rounds = defaultdict(list)
+    for call in calls:
+        earlier_rounds = times[call.site, call.size] // wanted.get(call.size, 1)
+        rounds[call.site, earlier_rounds].append(call)
+        times[call.site, call.size] += 1
+    loops = [loop for loop in rounds.values() if wanted <= Counter(sizes_of(loop))]
+    if calls and not loops and wanted == Counter(sizes_of(calls)):  # A loop that is written out.
+        return [calls]
+    return loops
