@@ -21,6 +21,7 @@ _LATEST_VERSION = 2
 
 # By Chebyshev's inequality, at most 1% of the training rows lay this many standard deviations out.
 _FAR = 10
+_ROWS_CHECKED = 10_000
 
 
 @dataclass(frozen=True, repr=False)
@@ -183,7 +184,8 @@ def range_remarks(model: Model, values: Floats) -> list[str]:
     """A remark on the columns that have more far values than their training rows can have had."""
     scaling = model.predictor.scaling
     columns, features = scaling.layout.number_columns, scaling.layout.number_features
-    numbers = scaling.layout.numbers_of(values)
+    step = 1 + values.shape[1] // _ROWS_CHECKED
+    numbers = scaling.layout.numbers_of(values[:, ::step])
     centres = scaling.centres[features, None]
     with np.errstate(all="ignore"):
         reach = _FAR / scaling.factors[features, None]

@@ -68,7 +68,7 @@ def test_rows_with_missing_values_are_left_out_of_the_table_alone(frame):
     result = pyport.train(frame, "y", "logistic")
     np.testing.assert_allclose(result.coefficients, _statsmodels_table(frame.dropna()), rtol=1e-6)
     assert "from 179 rows" in _words(result)
-    assert "leaves out 61 rows" in _words(result)
+    assert "Left out 61 rows" in _words(result)
     assert "The saved model imputes, so" in _words(result)
     filled = pyport.train(frame.fillna({"x1": frame["x1"].mean()}), "y", "logistic")
     np.testing.assert_allclose(result.weights, filled.weights, rtol=1e-6)

@@ -11,7 +11,7 @@ from pyport.errors import InputError
 from pyport.schema import RawTable
 from pyport.study.data.table import Table, as_argument, digests
 
-_COUNT_NAME = re.compile(r"(?i)(freq|frequency|counts?|n|number)[\W_]?\d*")
+_COUNT_NAME = re.compile(r"(?i)(f|freq|frequency|counts?|n|number)[\W_]?\d*")
 _MOST_ROWS = 20_000_000  # A short file could otherwise ask for all the memory.
 
 

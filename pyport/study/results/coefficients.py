@@ -48,38 +48,38 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
     """Fit `glm` to the complete rows of the table that the `model` was fitted to."""
     is_complete = ~np.isnan(pooled.values).any(axis=0)
     complete = pooled if is_complete.all() else pooled.take(np.flatnonzero(is_complete))
-    groups = problem.grouping.codes if problem.grouping.columns else None
-    names = _feature_names(model)
-    if len(complete) <= len(pooled.columns) or len(names) > limits.MATRIX_SIDE:
-        size = f"{counted(len(names), 'feature')} and {counted(len(complete), 'complete row')}"
-        no_table = pd.DataFrame(np.nan, pd.Index([_INTERCEPT, *names], name="term"), _COLUMNS)
+    rows, names = len(complete), _feature_names(model)
+    if rows <= len(pooled.columns) or len(names) > limits.MATRIX_SIDE:
+        table = pd.DataFrame(np.nan, pd.Index([_INTERCEPT, *names], name="term"), _COLUMNS)
+        size = f"{counted(len(names), 'feature')} and {counted(rows, 'complete row')}"
         note = f"With {size}, glm's table has no estimates."
-        return Regression(no_table, len(complete), [note], np.zeros(len(no_table), bool))
+        return Regression(table, rows, [note], np.zeros(len(table), bool))
 
-    fit = fit_glm(
-        complete.values,
-        pooled.schema.category_counts,
-        complete.codes == problem.positive,
-        None if groups is None else groups[is_complete],
-    )
+    codes = problem.grouping.codes
+    groups = codes[is_complete] if codes is not None and problem.grouping.columns else None
+    is_event = complete.codes == problem.positive
+    fit = fit_glm(complete.values, pooled.schema.category_counts, is_event, groups)
     terms = pd.Index([_INTERCEPT, *(names[feature] for feature in fit.features)], name="term")
     with np.errstate(over="ignore"):
         ratios = np.exp([fit.estimates, fit.low, fit.high])
     numbers = np.column_stack([fit.estimates, fit.std_errors, fit.p_values, *ratios])
+    table = pd.DataFrame(numbers, terms, _COLUMNS)
 
     # An estimate is too large by a share of about terms / rows (Cordeiro and McCullagh, JRSS B 53,
     # 1991). With twice the rarer class for the rows, this asks if that is half a standard error.
-    slopes, rarer = len(fit.features), np.bincount(complete.codes, minlength=2).min()
+    slopes, rarer = len(fit.features), min(is_event.sum(), (~is_event).sum())
     is_biased = (slopes > _FEW_TERMS) & (np.abs(fit.estimates) * slopes > rarer * fit.std_errors)
 
     notes = []
-    if incomplete := len(pooled) - len(complete):
-        notes.append(f"Like glm, this leaves out {counted(incomplete, 'row')} with missing values.")
     if fit.is_unbounded.any():
         notes.append(
-            f"There is no finite estimate for {listing(terms[fit.is_unbounded])}, as the features "
-            f"fix the class of {counted(fit.separated_rows, 'row')}."
+            f"glm has no finite estimate for {listing(terms[fit.is_unbounded])}, as the features "
+            f"fix the class of {fit.separated_rows:,} of its {counted(rows, 'row')}."
         )
+    if np.isnan(fit.estimates).all():
+        return Regression(table, rows, notes, is_biased)
+    if rows < len(pooled):
+        notes.insert(0, f"Left out {counted(len(pooled) - rows, 'row')} with missing values.")
     if fit.is_aliased.any():
         notes.append(f"Earlier terms determine {listing(terms[fit.is_aliased])}.")
     if is_biased.any():
@@ -89,14 +89,10 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
         )
     if groups is not None:
         notes.append("The standard errors count groups. A term in too few of them has no test.")
-    references = [
-        column.feature_names()[int(cells.min())]
-        for column, cells in zip(complete.columns, complete.values, strict=True)
-        if column.count
-    ]
-    if references:
+    firsts = zip(pooled.columns, complete.values.min(axis=1), strict=True)
+    if references := [column.feature_names()[int(k)] for column, k in firsts if column.count]:
         notes.append(f"Reference levels: {listing(references)}.")
-    return Regression(pd.DataFrame(numbers, terms, _COLUMNS), len(complete), notes, is_biased)
+    return Regression(table, rows, notes, is_biased)
 
 
 def regression_lines(fitted: Regression, model: Model) -> list[str]:
