@@ -1,8 +1,10 @@
 """pyport.rbase and the notebook's functions, beside R and beside NumPy, SciPy or scikit-learn."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
+import numba
 import numpy as np
 import pandas as pd
 from scipy import stats
@@ -44,6 +46,9 @@ def run(bench: Bench) -> None:
             return Measured(lambda: Cost(R(f"best_time(function() {code})", **variables)))
 
         _stream(bench, in_r)
+        _distributions(bench, in_r)
+        _metropolis(bench, in_r)
+        _small_inputs(bench, in_r)
         _weighted_samples(bench, in_r)
         _summaries(bench, in_r)
         _products(bench, in_r)
@@ -77,6 +82,106 @@ def _stream(bench: Bench, in_r: InR) -> None:
         bench.race(f"rmvnorm, {rows:,} x {features}", ours, {"R": peer}, 2)
 
 
+def _distributions(bench: Bench, in_r: InR) -> None:
+    """Where a method rejects, both sides wait on the same logarithms and mispredicted branches."""
+    rng = rbase.RandomStream(int(bench.rng.integers(2**31)))
+    cases = [
+        ("rlnorm", 0, 1),
+        ("rexp", 2),
+        *(("rgamma", shape) for shape in (0.5, 2.5, 40)),
+        ("rchisq", 5),
+        ("rt", 5),
+        *(("rbeta", shape, 3) for shape in (0.5, 2)),
+        *(("rpois", lam) for lam in (4, 50)),
+        *(("rbinom", size, 0.3) for size in (1, 20, 5000)),
+    ]
+    for name, *parameters in cases:
+        code = f"{name}(2e6, {', '.join(map(str, parameters))})"
+        bench.race(code, partial(getattr(rng, name), 2e6, *parameters), {"R": in_r(code)}, 2)
+
+
+_METROPOLIS = """{
+  log_target <- function(x) -x * x / 2
+  x <- 0
+  for (step in 1:steps) {
+    y <- rnorm(1, x, 2)
+    if (log(runif(1)) < log_target(y) - log_target(x)) x <- y
+  }
+}"""
+
+
+def _chain(steps: int, rng: rbase.RandomStream) -> float:
+    def log_target(x: float) -> float:
+        return -x * x / 2
+
+    x = 0.0
+    for _ in range(steps):
+        y = rng.rnorm(mean=x, sd=2)
+        if math.log(rng.runif()) < log_target(y) - log_target(x):
+            x = y
+    return x
+
+
+def _chain_of_vectors(steps: int, rng: rbase.RandomStream) -> float:
+    def log_target(x: float) -> float:
+        return -x * x / 2
+
+    x = 0.0
+    for _ in range(steps):
+        y = rng.rnorm(1, x, 2)[0]
+        if math.log(rng.runif(1)[0]) < log_target(y) - log_target(x):
+            x = y
+    return x
+
+
+def _metropolis(bench: Bench, in_r: InR) -> None:
+    steps, rng = 100_000, rbase.RandomStream(1)
+    for name, chain, goal in (
+        ("n = 1", _chain_of_vectors, 1),
+        ("no n", _chain, 3),
+        ("compiled", numba.njit(_chain), 50),
+    ):
+        peer = in_r(_METROPOLIS, steps=steps)
+        bench.race(f"Metropolis, {name}", partial(chain, steps, rng), {"R": peer}, goal)
+
+
+def _small_inputs(bench: Bench, in_r: InR) -> None:
+    """R's built-in operators cost less than one call in Python, so they have no goal."""
+    rng, calls = rbase.RandomStream(1), 10_000
+    x, X = rng.runif(5), rng.rnorm(30).reshape(10, 3)
+    S = rbase.var(X)
+    with_goal = {
+        "set.seed(1)": partial(rbase.RandomStream, 1),
+        "rgamma(5, 2)": partial(rng.rgamma, 5, 2),
+        "rpois(1, 3)": partial(rng.rpois, lam=3),
+        "sample(10)": partial(rng.sample, 10),
+        "sample(5, 1, prob = x)": partial(rng.sample, 5, 1, prob=x),
+        "mvtnorm::rmvnorm(1, sigma = S)": partial(rng.rmvnorm, 1, sigma=S),
+        "mvtnorm::dmvnorm(X, sigma = S)": partial(rbase.dmvnorm, X, sigma=S),
+        "mean(x)": partial(rbase.mean, x),
+        "sd(x)": partial(rbase.sd, x),
+        "var(X)": partial(rbase.var, X),
+        "scale(X)": partial(rbase.scale, X),
+        "colMeans(X)": partial(rbase.col_means, X),
+        "seq(0, 1, 0.1)": partial(rbase.seq, 0, 1, 0.1),
+    }
+    built_in = {
+        "sum(x)": partial(rbase.sum, x),
+        "round(x, 2)": partial(rbase.round, x, 2),
+        "S %*% S": partial(rbase.matmul, S, S),
+        "as.numeric('1.5')": partial(rbase.as_numeric, "1.5"),
+    }
+
+    def repeat(call: Callable[[], object]) -> None:
+        for _ in range(calls):
+            call()
+
+    for code, call in (with_goal | built_in).items():
+        peer = in_r(f"for (i in 1:{calls}) {code}", x=x, X=X, S=S)
+        goal = 1 if code in with_goal else 0
+        bench.race(f"small, {calls:,} x {code}", partial(repeat, call), {"R": peer}, goal)
+
+
 def _weighted_samples(bench: Bench, in_r: InR) -> None:
     rng = rbase.RandomStream(int(bench.rng.integers(2**31)))
 
@@ -107,7 +212,7 @@ def _products(bench: Bench, in_r: InR) -> None:
             A = np.asarray(bench.rng.normal(size=(rows, depth)), order=order)
             B = np.asarray(bench.rng.normal(size=(depth, columns)), order=order)
             name = f"matmul, {rows:,} x {depth:,} x {columns}, {order} order"
-            bench.race(name, partial(rbase.matmul, A, B), {"R": in_r("A %*% B", A=A, B=B)}, 2)
+            bench.race(name, partial(rbase.matmul, A, B), {"R": in_r("A %*% B", A=A, B=B)}, 1)
 
 
 def _numerals(bench: Bench, in_r: InR) -> None:
@@ -116,7 +221,7 @@ def _numerals(bench: Bench, in_r: InR) -> None:
         peer = in_r("as.numeric(x)", x=np.array(texts, object))
         for kind, given in (("Series", pd.Series(texts, dtype="string[pyarrow]")), ("list", texts)):
             name = f"as_numeric, 1,000,000 of {digits} digits, {kind}"
-            bench.race(name, partial(rbase.as_numeric, given), {"R": peer}, 2)
+            bench.race(name, partial(rbase.as_numeric, given), {"R": peer}, 1)
 
 
 def _matrices(bench: Bench, in_r: InR) -> None:

@@ -1,5 +1,7 @@
 import os
 import platform
+import runpy
+import shutil
 import subprocess
 import sys
 import time
@@ -17,6 +19,10 @@ DAY = 24 * 3600
 
 def doubled(x):
     return 2 * x
+
+
+def squared(x):
+    return x * x
 
 
 def was_compiled(argument=21):
@@ -48,6 +54,39 @@ def test_closures_of_one_function_keep_their_own_values(folder):
         return kernel()(lambda x: x + step)
 
     assert [adder(1)(0), adder(2)(0)] == [1, 2]
+
+
+def test_closures_over_kernels_are_stored_apart(folder):
+    def twice(step):
+        return kernel()(lambda x: step(step(x)))
+
+    for is_stored in (False, True):
+        kernels = [twice(kernel(inner=True)(step)) for step in (doubled, squared)]
+        assert [function(3) for function in kernels] == [12, 81]
+        assert [bool(function.stats.cache_hits) for function in kernels] == [is_stored] * 2
+
+
+def test_an_edited_kernel_is_compiled_again(folder, tmp_path):
+    source = tmp_path / "outside.py"
+    for step in (1, 2):
+        source.write_text(f"def add(x):\n    return x + {step}\n")
+        assert kernel()(runpy.run_path(source)["add"])(0) == step
+
+
+def test_an_edit_to_a_kernel_reaches_its_callers_in_other_files(tmp_path):
+    package = tmp_path / "pyport"
+    shutil.copytree(ROOT / "pyport", package, ignore=shutil.ignore_patterns("__pycache__"))
+    (package / "caller.py").write_text(
+        "from pyport.callee import kernel, step\nprint(kernel()(lambda x: x + step())(0))"
+    )
+    environment = os.environ | {"NUMBA_CACHE_DIR": str(tmp_path), "PYTHONPATH": str(tmp_path)}
+    for step in ("1", "20"):
+        (package / "callee.py").write_text(
+            f"from pyport.compiled import kernel\n@kernel()\ndef step(): return {step}"
+        )
+        command = [sys.executable, "-m", "pyport.caller"]
+        printed = subprocess.check_output(command, cwd=tmp_path, env=environment, text=True)
+        assert printed.strip() == step
 
 
 DAMAGE = {

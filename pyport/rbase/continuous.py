@@ -165,7 +165,7 @@ def _gd_from_hat(state: State, a: float, s: float) -> float:
     while True:
         e = standard_exponential(state)
         u = 2 * next_uniform(state) - 1
-        t = multiply_add(math.copysign(sigma, u), e, b)
+        t = b + math.copysign(sigma * e, u)  # R on Arm does not fuse this one.
         if t < _GD_LOWEST_T:
             continue
         q = _gd_log_quotient(a, s, t)

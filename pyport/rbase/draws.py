@@ -14,7 +14,7 @@ from pyport.checks import Floats, Ints, real_number
 from pyport.compiled import entry_point, kernel
 from pyport.errors import InputError
 from pyport.rbase import continuous, discrete
-from pyport.rbase.arguments import LARGEST_INTEGER, PLAIN_NUMBERS, doubles
+from pyport.rbase.arguments import LARGEST_INTEGER, PLAIN_NUMBERS, double, doubles
 from pyport.rbase.twister import STATE_TYPE, State
 
 Draw = Callable[[State, float, float], float]
@@ -88,7 +88,7 @@ def _count(n: Any) -> int:
 def _parameter(name: str, given: Any, n: object) -> float | Floats:
     """One number as a float, and any other count of them as a vector."""
     if type(given) in PLAIN_NUMBERS:
-        return float(given)
+        return double(name, given)
     values = doubles(name, given).ravel(order="F")
     if len(values) == 1:
         return values.item()

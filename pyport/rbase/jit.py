@@ -47,7 +47,6 @@ class StreamType(types.Type):
 _STREAM = StreamType("RandomStream")
 _FIELDS = {"state": STATE_TYPE, "rejection": types.boolean}
 
-typeof_impl.register(RandomStream)(lambda stream, context: _STREAM)
 register_model(StreamType)(lambda manager, kind: models.StructModel(manager, kind, _FIELDS.items()))
 for _field in _FIELDS:
     make_attribute_wrapper(StreamType, _field, f"_{_field}")
@@ -55,6 +54,13 @@ for _field in _FIELDS:
 # Once a draw is inlined, Numba no longer counts references to the stream around it.
 _INLINED: Any = {"forceinline": True}
 _method = partial(overload_method, StreamType, jit_options=_INLINED)  # type: ignore[call-arg]
+
+
+@typeof_impl.register(RandomStream)
+def _type_of(stream, context):
+    if context.purpose.name == "constant":
+        raise TypingError("Numba freezes global variables: pass the stream as an argument")
+    return _STREAM
 
 
 @unbox(StreamType)
@@ -99,6 +105,8 @@ def _compiled(distribution: draws.Distribution) -> Any:
     @overload(draw, jit_options=_INLINED)
     def choose(rng, n, a, b):
         for name, parameter in zip(distribution.names, (a, b), strict=True):
+            if parameter == types.none:
+                raise TypingError(f"{name} must be given")
             if n == types.none and not isinstance(parameter, _NUMBER):
                 raise TypingError(f"without n, {name} must be one number, not {parameter}")
         return one if n == types.none else many

@@ -14,3 +14,9 @@ show("scale", scale(longitudes)[1, ])
 show("var", var(longitudes)[1, ])
 show("matmul", X[1:8, ] %*% X[9, ])
 show("dmvnorm", mvtnorm::dmvnorm(X, X[1, ], var(X), log = TRUE))
+
+# Sums of last bits, which change if any one draw does.
+bits <- function(x) sum(x %% 2^-40)
+show("rexp", bits(rexp(2000, 0.7)))
+show("rgamma", bits(rgamma(5000, c(0.3, 0.8, 1.2, 2.7, 7.3), 1.3)))
+show("rbeta", bits(rbeta(2000, c(0.4, 2.3, 1.7), c(5.1, 1.9))))

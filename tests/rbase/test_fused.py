@@ -32,6 +32,13 @@ show("scale", rbase.scale(longitudes)[0])
 show("var", rbase.var(longitudes)[0])
 show("matmul", rbase.matmul(X[:8], X[8])[:, 0])
 show("dmvnorm", rbase.dmvnorm(X, X[0], rbase.var(X), log=True))
+
+def bits(x):
+    return [rbase.sum(x % 2**-40)]
+
+show("rexp", bits(rng.rexp(2000, 0.7)))
+show("rgamma", bits(rng.rgamma(5000, [0.3, 0.8, 1.2, 2.7, 7.3], 1.3)))
+show("rbeta", bits(rng.rbeta(2000, [0.4, 2.3, 1.7], [5.1, 1.9])))
 """
 
 

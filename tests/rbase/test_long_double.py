@@ -12,7 +12,7 @@ from fractions import Fraction
 import numpy as np
 import pytest
 
-from pyport.rbase.long_double import significand_bits
+from pyport import rbase
 from tests.support import ROOT
 
 HERE = platform.system(), platform.machine()
@@ -24,7 +24,6 @@ PLATFORMS = {
     ("Darwin", "x86_64"): 64,
     ("Darwin", "arm64"): 53,
 }
-FAKED = [("Linux", "aarch64"), ("Windows", "AMD64"), ("Darwin", "arm64")]
 
 PROGRAM = """
 import ctypes, json, platform, sys
@@ -72,13 +71,16 @@ def rounded(exact, bits):
     return round(exact / unit) * unit
 
 
-@pytest.mark.parametrize(("system", "machine"), PLATFORMS)
-def test_each_platform_has_the_precision_of_its_r(system, machine):
-    assert significand_bits(system, machine) == PLATFORMS[system, machine]
+@pytest.mark.live_r
+def test_sums_have_the_precision_of_this_machines_r(R):
+    """1 + 2^-k - 1 is 0 from the length of the significand on."""
+    theirs = R("sapply(1:120, function(k) sum(c(1, 2^-k, -1)))")
+    assert [rbase.sum([1, 2.0**-k, -1]) for k in range(1, 121)] == theirs.tolist()
+    assert np.count_nonzero(theirs) + 1 == PLATFORMS[HERE]
 
 
 @pytest.mark.parametrize(
-    ("system", "machine"), [HERE, *FAKED] if HERE == ("Linux", "x86_64") else [HERE]
+    ("system", "machine"), PLATFORMS if HERE == ("Linux", "x86_64") else [HERE]
 )
 def test_every_step_rounds_to_that_precision_in_every_thread(system, machine):
     bits = PLATFORMS[system, machine]

@@ -1,6 +1,8 @@
 import copy
 import pickle
+from concurrent.futures import ThreadPoolExecutor
 
+import numba
 import numpy as np
 import pandas as pd
 import pytest
@@ -138,6 +140,27 @@ def test_copies_are_equal_and_independent(duplicate):
     drawn = twin.sample(20)
     assert twin != rng
     assert rng.sample(20).tolist() == drawn.tolist()
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        lambda rng: rng.runif(20_000),
+        numba.njit(lambda rng: rng.rnorm(5000)),
+        lambda rng: rng.sample(20_000),
+        lambda rng: rng.sample(2e7, 20_000),
+        lambda rng: rng.sample(300, 20_000, True, np.ones(300)),
+        lambda rng: rng.sample(100, 20_000, True, np.ones(100)),
+        lambda rng: rng.sample(5000, 5000, False, np.ones(5000)),
+    ],
+)
+def test_threads_that_share_a_stream_get_each_draw_once(draw):
+    shared, alone = RandomStream(1), RandomStream(1)
+    expected = [draw(alone).tobytes() for _ in range(200)]
+    with ThreadPoolExecutor(4) as pool:
+        drawn = list(pool.map(lambda _: draw(shared).tobytes(), range(200)))
+    assert len(set(drawn) & set(expected)) == 200
+    assert shared == alone
 
 
 def test_the_state_cannot_be_changed_from_outside():
