@@ -3,6 +3,7 @@
 from pyport.errors import InputError
 
 FILE_BYTES = 2 * 1024**3
+SKIPPED_LINES = 100_000
 FEATURES = 100_000  # Columns of the table.
 CATEGORIES = 1_000  # In one column.
 CLASSES = 100

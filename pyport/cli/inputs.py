@@ -1,12 +1,13 @@
 """The tables that a command works on."""
 
 import functools
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import click
 
+from pyport.cli import options
 from pyport.cli.terminal import remark
 
 if TYPE_CHECKING:
@@ -22,6 +23,12 @@ def _header(_: click.Context, __: click.Parameter, text: str | None) -> int | st
     return int(text)
 
 
+def _skip(
+    context: click.Context, option: click.Parameter, text: str | None
+) -> Iterable[int] | None:
+    return [] if text == "none" else options.whole_numbers(context, option, text)
+
+
 _OVERRIDES = {
     "separator": click.option(
         "--separator", metavar="CHAR", help="Between cells: a character, tab or space."
@@ -29,6 +36,9 @@ _OVERRIDES = {
     "decimal": click.option("--decimal", metavar=".|,", help="The decimal mark."),
     "header": click.option(
         "--header", metavar="LINE|none", callback=_header, help="The line that holds the names."
+    ),
+    "skip": click.option(
+        "--skip", metavar="LINES|none", callback=_skip, help="Drop lines, such as 2,3 or 40:43."
     ),
     "sheet": click.option("--sheet", metavar="NAME", help="The sheet, by name or number."),
     "encoding": click.option("--encoding", metavar="NAME", help="Such as cp1250."),
@@ -50,19 +60,16 @@ def reading(command: Callable[..., None]) -> Callable[..., None]:
         given = {name: arguments.pop(name) for name in _OVERRIDES}
         command(**arguments, reading=ReadOptions(**given))  # type: ignore[arg-type]
 
-    decorated: Callable[..., None] = with_reading
-    for option in reversed(_OVERRIDES.values()):
-        decorated = option(decorated)
-    return decorated
+    return options.together(*_OVERRIDES.values())(with_reading)
 
 
 def read_raw(
-    path: Path, options: "ReadOptions", where: str = "the data", *, to_predict: Collection[str] = ()
+    path: Path, given: "ReadOptions", where: str = "the data", *, to_predict: Collection[str] = ()
 ) -> "RawTable":
     """Read a file, and print at once what was skipped or assumed."""
     from pyport.schema import raw_table
 
-    raw = raw_table(path, where, options, to_predict=to_predict)
+    raw = raw_table(path, where, given, to_predict=to_predict)
     remark(*raw.remarks)
     raw.remarks = []
     return raw

@@ -15,10 +15,12 @@ Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
 FILE = click.Path(dir_okay=False, path_type=Path)
 FILE_OR_STDOUT = click.Path(dir_okay=False, allow_dash=True, path_type=Path)
 
-_SIZE_RANGE = re.compile(r"(?P<first>\d{1,18})(:(?P<last>\d{1,18})(:(?P<step>\d{1,18}))?)?")
+_RANGE = re.compile(r"(?P<first>\d{1,18})(:(?P<last>\d{1,18})(:(?P<step>\d{1,18}))?)?")
 
 
 def together(*decorators: Decorator) -> Decorator:
+    """Several options as one decorator, in the order in which the help lists them."""
+
     def apply(command: Callable[..., Any]) -> Callable[..., Any]:
         for decorator in reversed(decorators):
             command = decorator(command)
@@ -27,13 +29,13 @@ def together(*decorators: Decorator) -> Decorator:
     return apply
 
 
-def _parse_sizes(_: click.Context, __: click.Parameter, text: str | None) -> Iterator[int] | None:
-    """The sizes come one at a time, so that a range far too long is refused at its first misfit."""
+def whole_numbers(_: click.Context, __: click.Parameter, text: str | None) -> Iterator[int] | None:
+    """They come one at a time, so that a range far too long is refused at its first misfit."""
     if text is None:
         return None
     ranges = []
     for part in text.split(","):
-        found = _SIZE_RANGE.fullmatch(part.replace(" ", ""))
+        found = _RANGE.fullmatch(part.replace(" ", ""))
         if found is None:
             raise click.BadParameter(f"{text!r} is not like 5:500:5 or 10,20,40")
         first = int(found["first"])
@@ -55,7 +57,7 @@ def sizes(default: str) -> Decorator:
     return click.option(
         "--sizes",
         metavar="LIST",
-        callback=_parse_sizes,
+        callback=whole_numbers,
         help=f"Training sizes, as FROM:TO:STEP or 10,20,40.  [default: {default}]",
     )
 

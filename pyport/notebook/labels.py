@@ -11,7 +11,7 @@ from pyport.checks import Bools
 from pyport.errors import InputError
 from pyport.schema import MISSING, Factor, Level, RawTable
 from pyport.schema.levels import as_level, positions
-from pyport.tables.numerals import value_of
+from pyport.tables import value_of
 from pyport.text import listing
 
 # read.csv takes these four for logical values, and leaves "true" and "True" as text.

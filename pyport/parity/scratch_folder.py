@@ -36,9 +36,9 @@ def _file_of(table: RawTable) -> Path | None:
 
 def _write_csv(table: RawTable, path: Path) -> None:
     columns = []
-    for j, name in enumerate(table.names):
-        if table.form is None and table.plain.done[j]:  # R reads hexadecimal without rounding.
-            columns.append([number.hex() for number in table.plain.values[j].tolist()])
+    for name in table.names:
+        if table.form is None and table.is_plain(name):  # R reads hexadecimal without rounding.
+            columns.append([number.hex() for number in table.numbers([name])[0].tolist()])
         else:
             columns.append(table.texts(name).to_pylist())
     with path.open("w", encoding="utf-8", newline="") as file:

@@ -10,6 +10,7 @@ import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats, Ints
 from pyport.errors import InputError
+from pyport.schema import version_1
 from pyport.schema.kinds import is_identifying
 from pyport.schema.levels import MISSING, UNKNOWN, Level, Spellings, find_levels
 from pyport.schema.raw import RawTable
@@ -85,7 +86,8 @@ class Schema(msgspec.Struct, frozen=True):
         """The feature columns of new rows, matched by name."""
         names = raw.find(self.names)
         numeric = [j for j, column in enumerate(self.columns) if column.categories is None]
-        numbers = self._numbers(raw, [names[j] for j in numeric])
+        read_numbers = version_1.read_numbers if self.spellings == "by-value" else RawTable.numbers
+        numbers = read_numbers(raw, [names[j] for j in numeric])
         if len(numeric) == len(names):
             return Values(numbers, imputation_remarks(numbers, self.columns, raw.where))
 
@@ -107,16 +109,6 @@ class Schema(msgspec.Struct, frozen=True):
             if j in known or (name not in used and is_identifying(raw, name)):
                 found[name] = pc.utf8_trim_whitespace(raw.texts(name))
         return found
-
-    def _numbers(self, raw: RawTable, names: list[str]) -> Floats:
-        if self.spellings != "by-value":
-            return raw.numbers(names)
-        # Version 1 of the model file settled 1.250 without asking, and a sheet's 12% was 0.12.
-        numbers = raw.numbers(names, lenient=True)
-        if raw.form is not None and raw.form.sheet is not None:
-            for row, name in zip(numbers, names, strict=True):
-                row[pc.ends_with(raw.texts(name), "%").fill_null(False).to_numpy()] /= 100
-        return numbers
 
     def _categories(
         self, raw: RawTable, name: str, column: Column, unseen: Unseen, remarks: list[str]

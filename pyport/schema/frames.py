@@ -1,10 +1,8 @@
-"""A file as a DataFrame, from which the commands' answers can still be had."""
+"""A file as a DataFrame, with numbers wherever they spoil nothing."""
 
-import json
-from collections.abc import Iterator
-from dataclasses import asdict
+from collections.abc import Iterable
 from itertools import groupby
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pyarrow as pa
@@ -14,26 +12,17 @@ from pyport import limits
 from pyport.checks import Bools, Floats, Ints
 from pyport.files import PathLike
 from pyport.schema import numbers
-from pyport.schema.levels import as_factor, as_level
-from pyport.schema.numbers import BadCell
-from pyport.schema.raw import RawTable
-from pyport.schema.sources import READING, FileTable
+from pyport.schema.levels import as_factor, normal_form
+from pyport.schema.numbers import BadCell, CommaAmongPoints, Word
+from pyport.schema.raw import FileTable, distinct_texts
 from pyport.tables import ReadOptions, read_cells
-from pyport.tables.numerals import MISSING_NUMBER, MISSING_TEXT
-from pyport.threads import mapper
+from pyport.tables.number_format import CODE, EXACT_DIGITS, repeats
 
 if TYPE_CHECKING:
     import pandas as pd
 
-_LARGEST_EXACT = 2**53  # Beyond this, floating point skips whole numbers.
 _HEAD_ROWS = 2 * limits.CATEGORIES  # Enough to tell whether a column's values repeat.
-_PROBE_ROWS = 64  # A failing cast is slow, so these are tried first.
-_EXACT_DIGITS = 15
-_SMALL_TABLE_CELLS = 2_000  # In so small a table, categories need not repeat.
-_BATCH_CELLS = 2**16
-_PLAIN_WHOLE_NUMBER = r"^(0|-?[1-9][0-9]{0,14})$"
-_AS_PRINTED = r"^(0|-?[1-9][0-9]{0,14}(\.[0-9]*[1-9])?|-?0\.0{0,3}[1-9]([0-9]*[1-9])?|NA)$"
-_PADDED_OR_LONG = r"^\s*(0[0-9]+|[0-9]{16,})\s*$"
+_FEW_CELLS = 2_000  # In so small a table, categories need not repeat.
 
 
 def read_table(
@@ -42,6 +31,7 @@ def read_table(
     separator: str | None = None,
     decimal: str | None = None,
     header: int | Literal["none"] | None = None,
+    skip: Iterable[int] | None = None,
     sheet: str | int | None = None,
     encoding: str | None = None,
     spellings: Literal["merge", "keep"] | None = None,
@@ -58,13 +48,15 @@ def read_table(
         The decimal mark. By default it is the one that the numbers show.
     header : int or "none", optional
         The line that holds the names, counting from 1, or "none" if there are no names.
+    skip : iterable of int, optional
+        Lines to drop, counting from 1. An empty list says that rows in doubt are data.
     sheet : str or int, optional
         A sheet's name, or its number from 1. By default, the first visible one with a table.
     encoding : str, optional
         Such as "cp1250". By default, Unicode or else Windows-1252.
     spellings : {"merge", "keep"}, optional
-        Whether labels and categories that differ only in case are one value, when the result is
-        passed to `train`, `compare` or a model. By default words merge, and codes are refused.
+        For a column with values that differ only in case: "merge" gives each the commonest
+        spelling, and "keep" makes it an ordered categorical, whose categories `train` keeps apart.
 
     Returns
     -------
@@ -78,210 +70,154 @@ def read_table(
     InputError
         If the file cannot be read, its layout is unclear, or a number has two readings.
     """
-    options = ReadOptions(separator, decimal, header, sheet, encoding, spellings)
-    raw = FileTable(read_cells(path, options), str(path), options)
-    frame, typed = _long_frame(raw) if len(raw) > _HEAD_ROWS else _typed_frame(raw)
+    import pandas as pd
+
+    options = ReadOptions(separator, decimal, header, sheet, encoding, spellings, skip)
+    raw = FileTable(read_cells(path, options), str(path), spellings)
+    batches = numbers.in_batches(lambda names: _blocks(raw, names), raw.columns)
+    frame = pd.concat([block for blocks in batches for block in blocks], axis=1)
     if raw.row_names is not None:
-        frame.index = _index(raw.row_names)
+        row_names = pc.utf8_trim_whitespace(raw.row_names)
+        integers = _integers(row_names)
+        frame.index = pd.Index(row_names.to_pandas() if integers is None else integers)
     frame.attrs["remarks"] = raw.remarks
-    # As one string, since pandas copies `attrs` in depth at every step.
-    frame.attrs[READING] = json.dumps(
-        {"typed": typed, "marks": asdict(raw.marks), "spellings": spellings}
-    )
     return frame
 
 
-class _TypedFrame(NamedTuple):
-    frame: "pd.DataFrame"
-    typed: dict[str, dict[str, str]]  # By column, the text of each number that prints otherwise.
+def _blocks(raw: FileTable, names: list[str]) -> list["pd.DataFrame"]:
+    """Some columns as frames of one type each. Few blocks keep a wide frame quick."""
+    values = _bare_columns(raw, names)
+    if values is not None:
+        return _number_blocks(values, names)
+    if len(names) > 1:
+        return [block for name in names for block in _blocks(raw, [name])]
+    return [_any_column(raw, names[0])]
 
 
-def _long_frame(raw: FileTable) -> _TypedFrame:
-    """`_typed_frame`, but reading each cell once in columns of repeating or of whole numbers."""
-    import pandas as pd
-
-    with mapper(len(raw.names)) as run:
-        shortcuts = dict(zip(raw.names, run(_shortcut, map(raw.texts, raw.names)), strict=True))
-    columns = {}
-    repeating = {}
-    for name, cells in shortcuts.items():
-        if isinstance(cells, pa.DictionaryArray):
-            repeating[name] = cells
-        elif cells is not None:
-            columns[name] = cells
-    short = _each_text_twice(raw, repeating)
-    typed: dict[str, dict[str, str]] = {}
-    if short is not None:
-        short_frame, typed = _typed_frame(short)
-        for name in short.names:
-            columns[name] = short_frame[name].array.take(repeating[name].indices.to_numpy())
-
-    others = {name: raw.texts(name) for name in raw.names if name not in columns}
-    parts = [pd.DataFrame(columns, copy=False)] if columns else []
-    if others:
-        rest = _typed_frame(raw.with_columns(others))
-        parts.append(rest.frame)
-        typed |= rest.typed
-    return _TypedFrame(pd.concat(parts, axis=1)[raw.names], typed)
+def _any_column(raw: FileTable, name: str) -> "pd.DataFrame":
+    cells = raw.texts(name)
+    if numbers.starts_with_word(cells):
+        return _text_block(raw, name)
+    try:
+        values = np.array([numbers.as_floats(numbers.numerals(cells, raw.marks))])
+    except Word:
+        return _text_block(raw, name)
+    except CommaAmongPoints:
+        raw.remarks.append(f"{raw.where}: took the commas in column {name!r} for lists of choices")
+        return _text_block(raw, name).astype("category")
+    except BadCell as bad:
+        raise raw.refusal(name, bad) from None
+    has_only_dashes = np.isnan(values).all() and raw.words(name).null_count < len(raw)
+    if has_only_dashes or _holds_codes(raw, [name], values):
+        return _text_block(raw, name)
+    return _number_blocks(values, [name])[0]
 
 
-def _each_text_twice(raw: FileTable, repeating: dict[str, pa.DictionaryArray]) -> FileTable | None:
-    """A short table that is typed as the long columns would be, for those where that holds."""
-    if not repeating:
-        return None
-    rows = np.arange(2 * max(len(cells.dictionary) for cells in repeating.values()))
-    columns = {}
-    for name, cells in repeating.items():
-        columns[name] = pa.chunked_array([cells.dictionary.take(rows % len(cells.dictionary))])
-    plain = raw.with_columns(columns).plain
-    for j, (name, cells) in enumerate(repeating.items()):
-        # A bad cell needs its true row, and where two texts are one number their counts matter.
-        if not plain.done[j] or len(np.unique(plain.values[j])) < len(cells.dictionary):
-            del columns[name]
-    return raw.with_columns(columns) if columns else None
-
-
-def _shortcut(cells: pa.ChunkedArray) -> pa.DictionaryArray | Ints | None:
-    """Cells that repeat as codes into their texts, and plain whole numbers as integers."""
+def _bare_columns(raw: FileTable, names: list[str]) -> Ints | Floats | None:
+    """The columns' numbers, if each cell is a bare one or null, and none is a code."""
+    cells = numbers.end_to_end([raw.texts(name) for name in names])
     if numbers.starts_with_word(cells):
         return None
-    head = cells[:_HEAD_ROWS]
-    if len(pc.unique(head)) <= limits.CATEGORIES:
-        encoded = cells.dictionary_encode(null_encoding="encode").combine_chunks()
-        return encoded if len(encoded.dictionary) <= limits.CATEGORIES else None
-    if cells.null_count or not _all_match(head[:_PROBE_ROWS], _PLAIN_WHOLE_NUMBER):
+    if (integers := _integers(cells)) is not None:
+        return integers.reshape(len(names), -1)
+
+    head = cells[:_HEAD_ROWS].drop_null()
+    if len(head) and repeats(len(pc.unique(head)), len(head)):  # Then each text is read once.
+        texts, codes = distinct_texts(cells)
+        values = numbers.bare_numbers(pa.chunked_array([texts]), raw.marks)
+        if values is None or np.isnan(values).any() or _are_codes(texts, values):
+            return None
+        return np.append(values, np.nan)[codes].reshape(len(names), -1)
+
+    values = numbers.bare_numbers(cells, raw.marks)
+    if values is None:
         return None
+    values = values.reshape(len(names), -1)
+    has_no_number = np.isnan(values[:, :_HEAD_ROWS]).all(axis=1)
+    return None if has_no_number.any() or _holds_codes(raw, names, values) else values
+
+
+def _integers(cells: pa.ChunkedArray) -> Ints | None:
+    """Cells that are all whole numbers, of which none is a code."""
+    if cells.null_count:
+        return None
+    values = np.empty(len(cells), np.int64)
+    start = 0
     try:
-        integers = cells.cast(pa.int64())
+        cells[: numbers.PROBE_CELLS].cast(pa.int64())
+        for chunk in cells.chunks:
+            values[start : start + len(chunk)] = chunk.cast(pa.int64()).to_numpy()
+            start += len(chunk)
     except pa.ArrowInvalid:
         return None
-    is_short = pc.max(pc.binary_length(cells)).as_py() <= _EXACT_DIGITS
-    if is_short and _all_match(cells.filter(pc.starts_with(cells, "0")), _PLAIN_WHOLE_NUMBER):
-        return np.require(integers.to_numpy(), requirements="W")
-    return None
-
-
-def _typed_frame(raw: RawTable) -> _TypedFrame:
-    values, is_number = raw.plain.values, raw.plain.done.copy()
-    for j in np.flatnonzero(~is_number).tolist():
-        is_number[j] = _convert_in_full(raw, raw.names[j], values[j])
-    values[~is_number] = 0
-
-    typed = {}
-    repeating = _may_be_levels(values)
-    is_whole = _all_whole(values)
-    for j in _oddly_typed(raw, np.flatnonzero(is_number & (repeating | is_whole))):
-        name = raw.names[j]
-        if is_whole[j] and _any_match(raw.texts(name), _PADDED_OR_LONG):
-            is_number[j] = False
-        elif repeating[j]:
-            spelling = _spelling_of_each_number(raw, name, values[j])
-            if spelling is None:
-                is_number[j] = False
-            else:
-                typed[name] = spelling
-
-    for j in np.flatnonzero(is_whole).tolist():
-        is_whole[j] = np.abs(values[j]).max() <= _LARGEST_EXACT  # False too if any is missing.
-    return _TypedFrame(_frame(raw, values, is_number, is_whole), typed)
-
-
-def _convert_in_full(raw: RawTable, name: str, out: Floats) -> bool:
-    """Fill `out` with a column's numbers, and say whether it holds nothing else."""
-    if numbers.starts_with_word(raw.texts(name)):
-        return False
-    try:
-        out[:] = numbers.as_floats(numbers.numerals(raw.texts(name), raw.marks))
-    except BadCell as bad:
-        if bad.is_word:
-            return False
-        raise raw.refusal(name, bad) from None
-    return True
-
-
-def _may_be_levels(values: Floats) -> Bools:
-    """The columns that may serve as labels or categories."""
-    if values.size <= _SMALL_TABLE_CELLS:
-        return np.ones(len(values), bool)
-    head = np.sort(values[:, :_HEAD_ROWS], axis=1)
-    distinct = 1 + np.count_nonzero(head[:, 1:] > head[:, :-1], axis=1)
-    return 2 * distinct <= head.shape[1]
-
-
-def _all_whole(values: Floats) -> Bools:
-    """The columns with no fraction."""
-
-    def has_fraction(part: Floats) -> Bools:
-        return np.asarray((part > np.floor(part)).any(axis=-1))
-
-    whole = ~has_fraction(values[:, :_HEAD_ROWS])
-    for j in np.flatnonzero(whole) if values.shape[1] > _HEAD_ROWS else ():
-        whole[j] = not has_fraction(values[j])
-    return whole
-
-
-def _oddly_typed(raw: RawTable, columns: Ints) -> Iterator[int]:
-    """Those of the columns where some number is not typed as Python would print it."""
-    step = max(_BATCH_CELLS // len(raw), 1)
-    for first in range(0, len(columns), step):
-        batch = columns[first : first + step].tolist()
-        chunks = [chunk for j in batch for chunk in raw.texts(raw.names[j]).chunks]
-        cells = pa.chunked_array(chunks, pa.string())
-        if not _all_match(pc.unique(cells), _AS_PRINTED):
-            yield from batch
-
-
-def _all_match(cells: pa.Array | pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.all(pc.match_substring_regex(cells, pattern), min_count=0).as_py())
-
-
-def _any_match(cells: pa.ChunkedArray, pattern: str) -> bool:
-    return bool(pc.any(pc.match_substring_regex(cells, pattern)).as_py())
-
-
-def _spelling_of_each_number(raw: RawTable, name: str, values: Floats) -> dict[str, str] | None:
-    """The text of each number that prints otherwise, or None if two levels share a number."""
-    column = raw.distinct(name)
-    if len(column.values) > limits.CATEGORIES:
-        return {}
-    factor = as_factor(column, name, "keep")
-    by_level = np.empty(len(factor.levels) + 1)  # The last is for missing cells.
-    by_level[factor.codes] = values
-    printed = [str(as_level(value)) for value in by_level[:-1]]
-    if len(set(printed)) < len(printed) or np.isnan(values[factor.codes >= 0]).any():
+    longest = _longest(cells)
+    if longest > EXACT_DIGITS:
         return None
-    pairs = zip(printed, map(str, factor.levels), strict=True)
-    spelling = {number: text for number, text in pairs if number != text}
-
-    marks = [str(value) for value in column.values if value in MISSING_NUMBER]
-    if len(marks) == 1 and marks[0] not in MISSING_TEXT and column.codes.min() >= 0:
-        spelling[""] = marks[0]
-    return spelling
+    # This also finds 0x1F, which Arrow takes for a number.
+    is_padded = longest > 1 and _longest(cells.filter(pc.starts_with(cells, "0"))) > 1
+    return None if is_padded else values
 
 
-def _frame(raw: RawTable, values: Floats, is_number: Bools, is_whole: Bools) -> "pd.DataFrame":
-    """Each run of columns of one type becomes one block, which keeps a wide table quick."""
+def _longest(cells: pa.ChunkedArray) -> int:
+    return pc.max(pc.binary_length(cells)).as_py() or 0
+
+
+def _holds_codes(raw: FileTable, names: list[str], values: Floats) -> bool:
+    """Whether a column may hold codes, as only one of whole or repeating numbers can."""
+    head = np.sort(values[:, :_HEAD_ROWS], axis=1)
+    counts = 1 + np.count_nonzero(head[:, 1:] > head[:, :-1], axis=1)
+    is_small = len(raw) * len(raw.names) <= _FEW_CELLS
+    may_be_levels = [is_small or repeats(count, head.shape[1]) for count in counts.tolist()]
+    suspects = np.flatnonzero(may_be_levels | _are_whole(head))
+    if len(suspects) == 0:
+        return False
+    texts, codes = distinct_texts(numbers.end_to_end([raw.texts(names[j]) for j in suspects]))
+    by_text = np.empty(len(texts) + 1)  # The last is for missing cells.
+    by_text[codes] = values[suspects].ravel()
+    return _are_codes(texts, by_text[:-1])
+
+
+def _are_codes(texts: pa.Array, values: Floats) -> bool:
+    """Whether numbers would lose a leading zero or a last digit, or make one level of two."""
+    if numbers.matches(pc.utf8_trim_whitespace(texts), CODE).any():
+        return True
+    _, number_of_text, counts = np.unique(values, return_inverse=True, return_counts=True)
+    is_shared = (counts[number_of_text] > 1) & ~np.isnan(values)
+    levels = {normal_form(text) for text in texts.filter(is_shared).to_pylist()}
+    return len(levels) > len(np.unique(values[is_shared]))
+
+
+def _are_whole(values: Ints | Floats) -> Bools:
+    return np.asarray(~(values > np.floor(values)).any(axis=-1))
+
+
+def _number_blocks(values: Ints | Floats, names: list[str]) -> list["pd.DataFrame"]:
     import pandas as pd
 
-    types = np.where(is_number, np.where(is_whole, "int64", "float64"), "text").tolist()
+    if values.dtype.kind == "i":
+        return [pd.DataFrame(values.T, columns=names, copy=False)]
+    is_integer = _are_whole(values[:, :_HEAD_ROWS])
+    for j in np.flatnonzero(is_integer):  # A missing number is not below the limit either.
+        is_integer[j] = _are_whole(values[j]) and np.abs(values[j]).max() < 10**EXACT_DIGITS
     blocks = []
-    first = 0
-    for dtype, run in groupby(types):
-        last = first + len(list(run))
-        names = raw.names[first:last]
-        if dtype == "text":
-            blocks.append(pa.table({name: raw.words(name) for name in names}).to_pandas())
-        else:
-            block = values[first:last].astype(dtype, copy=False)
-            blocks.append(pd.DataFrame(block.T, columns=names, copy=False))
-        first = last
-    return pd.concat(blocks, axis=1)
+    for as_integers, run in groupby(range(len(names)), is_integer.__getitem__):
+        columns = list(run)
+        part = slice(columns[0], columns[-1] + 1)
+        block = values[part].astype(np.int64) if as_integers else values[part]
+        blocks.append(pd.DataFrame(block.T, columns=names[part], copy=False))
+    return blocks
 
 
-def _index(row_names: pa.ChunkedArray) -> "pd.Index":
+def _text_block(raw: FileTable, name: str) -> "pd.DataFrame":
     import pandas as pd
 
-    texts = pc.utf8_trim_whitespace(row_names)
-    if _all_match(texts.fill_null(""), _PLAIN_WHOLE_NUMBER):
-        texts = texts.cast(pa.int64())
-    return pd.Index(texts.to_pandas())
+    if raw.spellings is not None:
+        column = raw.distinct(name)
+        merged, kept = (as_factor(column, name, spellings) for spellings in ("merge", "keep"))
+        if len(merged.levels) < len(kept.levels):
+            factor = kept if raw.spellings == "keep" else merged
+            levels = pd.Series(pd.Categorical.from_codes(factor.codes, factor.levels, ordered=True))
+            return pd.DataFrame(
+                {name: levels if factor is kept else levels.astype(levels.cat.categories.dtype)}
+            )
+    return pa.table({name: raw.words(name)}).to_pandas()

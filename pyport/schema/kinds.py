@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from pyport.checks import Bools, Floats, Ints
 from pyport.schema.numbers import MISSING_NUMBERS
 from pyport.schema.raw import RawTable, distinct_texts
-from pyport.tables.numerals import ANY_NUMBER, is_number
+from pyport.tables.number_format import ANY_NUMBER, FRACTION, is_number
 
 
 class Kind(Enum):
@@ -86,7 +86,7 @@ def content_kind(raw: RawTable, j: int) -> Kind:
     name = raw.names[j]
     if (declared := raw.declared_kind(name)) is not None:
         return Kind(declared)
-    if raw.plain.done[j]:
+    if raw.is_plain(name):
         return Kind.NUMBER
 
     texts, codes = distinct_texts(raw.words(name))
@@ -153,7 +153,7 @@ def _is_identifier(raw: RawTable, j: int) -> bool:
         return is_unique(raw.identities(name))
     is_counter = name.lower().endswith("id") or (j == 0 and name in _COUNTER_NAMES)
     if is_counter and min(len(raw), len(raw.names)) >= _FEWEST_UNIQUE:
-        return bool(raw.plain.done[j]) and _counts_up(raw.plain.values[j])
+        return raw.is_plain(name) and _counts_up(raw.numbers([name])[0])
     return False
 
 
@@ -181,5 +181,5 @@ def _holds_numbers(texts: pa.Array, counts: Ints) -> bool:
         return True
     if len(word_counts) < _DISTINCT_WORD_SHARE * len(texts):
         return True
-    measured = np.count_nonzero(numeric & _matching(texts, "[.,][0-9]"))
+    measured = np.count_nonzero(numeric & _matching(texts, FRACTION))
     return bool(measured > _MEASURED_SHARE * len(texts))

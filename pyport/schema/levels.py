@@ -2,33 +2,39 @@
 
 import re
 import unicodedata
-from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from pyport.checks import Bools, Ints
 from pyport.errors import InputError
-from pyport.tables.numerals import MISSING_NUMBER, MISSING_TEXT, value_of
+from pyport.tables.number_format import (
+    EXACT_DIGITS,
+    MISSING_NUMBER,
+    MISSING_TEXT,
+    standard_spelling,
+    value_of,
+)
 from pyport.text import listing
 
 Level = bool | int | float | str
+_Key = TypeVar("_Key")
 
-# Whether letter case tells values apart. "auto" decides from the values. "by-value" is how
-# version 1 of the model file matched: it ignores case, and takes 007 and 7% for 7.
-Spellings = Literal["auto", "merge", "keep", "by-value"]
+# How cells are matched to levels. Letter case means nothing under "merge", and tells values apart
+# under "keep", while "auto" decides from the values. "frame" is "auto" for a DataFrame's levels,
+# whose numbers have no spelling, and so match by value. "by-value" ignores case, and takes any 007
+# or 7% for 7.
+Spellings = Literal["auto", "merge", "keep", "frame", "by-value"]
 
-MISSING, UNKNOWN = -1, -2  # The codes of an empty cell, and of a value that is no known level.
+# The codes of an empty cell, of a value that is no known level, and of a number that is several.
+MISSING, UNKNOWN, AMBIGUOUS = -1, -2, -3
 
 _SHORT_WORDS = frozenset(["no", "ok", "ja", "si", "sí", "on", "up"])
-_INITIALS = ({"y", "n"}, {"t", "f"}, {"m", "f"})
-_SIMPLE_NUMBER = re.compile(  # Three digits after the mark may be thousands, so they don't count.
-    r"(?:\+|(?P<minus>[\u2212-]))?(?P<whole>[0-9]+)(?:[.,](?P<fraction>[0-9]{1,2}|[0-9]{4,}))?"
-)
+_ANSWERS = ({"y", "n", "yes", "no"}, {"t", "f", "true", "false"}, {"m", "f", "male", "female"})
 _COMMON_SHARE = 0.25  # A spelling that is this frequent beside the commonest is no slip.
-_EXACT_DIGITS = 15  # A whole number of more digits may not survive floating point.
 
 
 @dataclass(frozen=True)
@@ -39,6 +45,11 @@ class Distinct:
     codes: Ints  # Each row's position in `values`, or MISSING.
     typed: bool = False  # The values are a file's text, some of which may spell numbers.
     ordered: bool = False  # The user chose their order.
+    exact: bool = False  # The user ranked them, so their case is no slip.
+
+    def counts(self) -> list[int]:
+        """The number of rows that have each value."""
+        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:].tolist()
 
 
 @dataclass(frozen=True)
@@ -60,17 +71,14 @@ class Factor:
 
 def as_factor(column: Distinct, name: str, spellings: Spellings) -> Factor:
     """Merge the spellings of each value into the commonest of them, and sort the values."""
-    values = column.values
-    counts = np.bincount(column.codes + 1, minlength=len(values) + 1)[1:].tolist()
-    missing = _missing_marks(values)
-    present = [i for i, value in enumerate(values) if counts[i] and value not in missing]
-
-    keys = {i: _normal_form(values[i]) for i in present}
-    by_case: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
-    for i, key in keys.items():
-        by_case[key.casefold()][key] += counts[i]
-    if _ignores_case(by_case, name, spellings):
-        keys = {i: key.casefold() for i, key in keys.items()}
+    values, counts = column.values, column.counts()
+    keys, doubtful = _keys(column, spellings)
+    if doubtful:
+        raise InputError(
+            f"column {name!r} holds {listing(sorted(doubtful))}, which may be one value or "
+            "several: use --spellings merge if case means nothing, or --spellings keep"
+        )
+    present = list(keys)
 
     commonest: dict[str, int] = {}
     for i in sorted(present, key=lambda i: (-counts[i], str(values[i]))):
@@ -92,39 +100,90 @@ def as_factor(column: Distinct, name: str, spellings: Spellings) -> Factor:
     return Factor(levels, recode[column.codes], remarks)
 
 
+def identity_codes(column: Distinct, spellings: Spellings) -> Ints:
+    """Codes that are equal where `as_factor`'s are, in the order of the column's values.
+
+    Where case leaves a doubt, values are one, since to split a subject in two would leak.
+    """
+    keys, _ = _keys(column, spellings)
+    code_of_key: dict[str, int] = {}
+    recode = np.full(len(column.values) + 1, MISSING)
+    recode[list(keys)] = [code_of_key.setdefault(key, len(code_of_key)) for key in keys.values()]
+    return recode[column.codes]
+
+
+class _Keys(NamedTuple):
+    by_position: dict[int, str]  # For each value that occurs and is not missing.
+    doubtful: list[str]  # Spellings that were merged, but might be different values.
+
+
+def _keys(column: Distinct, spellings: Spellings) -> _Keys:
+    """The one rule for when two cells are the same value: when they have the same key."""
+    counts = column.counts()
+    missing = _missing_marks(column.values)
+    forms = {
+        i: normal_form(value)
+        for i, value in enumerate(column.values)
+        if counts[i] and value not in missing
+    }
+    folded = {i: form.casefold() for i, form in forms.items()}
+    words = set(folded.values())
+    if spellings == "keep" or column.exact or len(words) == len(set(forms.values())):
+        return _Keys(forms, [])
+    if spellings != "auto":
+        return _Keys(folded, [])
+
+    by_case: dict[str, Counter[str]] = defaultdict(Counter)
+    for i, form in forms.items():
+        by_case[folded[i]][form] += counts[i]
+    varied = [spelt for spelt in by_case.values() if len(spelt) > 1]
+    doubtful = [spelt for spelt in varied if not _is_one_word(spelt, words)]
+    if not doubtful:
+        return _Keys(folded, [])
+    # With one word, as in AA, Aa and aa, nothing else tells the values apart.
+    if len(words) == 1 or sum(map(_is_deliberate, doubtful)) >= 2:
+        return _Keys(forms, [])
+    return _Keys(folded, list(doubtful[0]))
+
+
 def positions(values: Iterable[Level], known: Sequence[Level], spellings: Spellings) -> list[int]:
-    """Where each value stands among the known levels, or MISSING, or UNKNOWN.
+    """Where each value stands among the known levels, or MISSING, UNKNOWN or AMBIGUOUS.
 
     Each answer depends on that value and the levels alone.
     """
-    exact = {str(level): k for k, level in enumerate(known)}
+    exact = {level: k for k, level in enumerate(known)}
     values = list(values)
-    if all(str(value) in exact for value in values):
-        return [exact[str(value)] for value in values]
+    if all(value in exact for value in values):
+        return [exact[value] for value in values]
 
+    printed = {str(level): k for k, level in enumerate(known)}
     missing = _missing_marks(known)
-    by_form = _unique_positions(_normal_form(level) for level in known)
-    by_case = _unique_positions(_normal_form(level).casefold() for level in known)
+    by_form = _unique_positions(normal_form(level) for level in known)
+    by_case = _unique_positions(normal_form(level).casefold() for level in known)
     by_number = _unique_positions(_number(level) for level in known)
-    case_matters = spellings == "keep" or (spellings == "auto" and len(by_case) < len(by_form))
+    is_guessed = spellings in ("auto", "frame")
+    case_matters = spellings == "keep" or (is_guessed and len(by_case) < len(by_form))
 
     def position(value: Level) -> int:
-        if str(value) in exact:
-            return exact[str(value)]
+        number, is_text = _number(value), isinstance(value, str)
+        by_value = UNKNOWN if number is None else by_number.get(number, UNKNOWN)
+        if by_value == AMBIGUOUS and not is_text and spellings != "by-value":
+            return AMBIGUOUS  # 1.1 may have been typed as 1.10.
+        if str(value) in printed:
+            return printed[str(value)]
         if value in missing:
             return MISSING
-        form = _normal_form(value)
+        form = normal_form(value)
         if form in by_form:
-            return by_form[form]
+            return max(by_form[form], UNKNOWN)
         k = by_case.get(form.casefold(), UNKNOWN)
-        if k >= 0 and not case_matters:
-            pair = [form, _normal_form(known[k])]
-            if spellings != "auto" or _is_one_word(pair, set(by_case)):
-                return k
-        number = _number(value)
-        if number is not None and (spellings == "by-value" or not isinstance(value, str)):
-            return by_number.get(number, UNKNOWN)
-        return UNKNOWN
+        may_fold = k >= 0 and not case_matters
+        if may_fold and (not is_guessed or _is_one_word([form, normal_form(known[k])], by_case)):
+            return k
+        if by_value < 0:
+            return UNKNOWN
+        is_frames_number = spellings == "frame" and not isinstance(known[by_value], str)
+        return by_value if not is_text or is_frames_number or spellings == "by-value" else UNKNOWN
 
     return [position(value) for value in values]
 
@@ -157,11 +216,11 @@ def as_level(value: object) -> Level:
     return value if isinstance(value, int) else str(value).strip()
 
 
-def _unique_positions(keys: Iterable[object]) -> dict[object, int]:
-    """Each key's position, or UNKNOWN if it stands twice."""
-    found: dict[object, int] = {}
+def _unique_positions(keys: Iterable[_Key]) -> dict[_Key, int]:
+    """Each key's position, or AMBIGUOUS if it stands twice."""
+    found: dict[_Key, int] = {}
     for k, key in enumerate(keys):
-        found[key] = UNKNOWN if key in found else k
+        found[key] = AMBIGUOUS if key in found else k
     return found
 
 
@@ -177,17 +236,9 @@ def _number(value: Level) -> float | None:
     return value_of(value) if isinstance(value, str) else float(value)
 
 
-def _normal_form(value: Level) -> str:
+def normal_form(value: Level) -> str:
     """Without the differences that never carry meaning: spaces, Unicode forms, +1, 1.0 and 1,5."""
-    text = " ".join(unicodedata.normalize("NFKC", str(value)).split())
-    number = _SIMPLE_NUMBER.fullmatch(text)
-    if number is None:
-        return text
-    sign = "-" if number["minus"] else ""
-    fraction = number["fraction"] or ""
-    if not fraction.strip("0"):
-        return sign + number["whole"]
-    return f"{sign}{number['whole']}.{fraction}"
+    return standard_spelling(" ".join(unicodedata.normalize("NFKC", str(value)).split()))
 
 
 def _order(value: Level) -> tuple[float, str, str]:
@@ -196,36 +247,18 @@ def _order(value: Level) -> tuple[float, str, str]:
     return np.inf if number is None else number, str(value).casefold(), str(value)
 
 
-def _ignores_case(by_case: dict[str, dict[str, int]], name: str, spellings: Spellings) -> bool:
-    """Whether values that differ only in case are one. `by_case` counts each value's spellings."""
-    if spellings != "auto":
-        return spellings != "keep"
-    varied = [counts for counts in by_case.values() if len(counts) > 1]
-    values = set(by_case)
-    doubtful = [counts for counts in varied if not _is_one_word(list(counts), values)]
-    if not doubtful:
-        return True
-    if len(by_case) == 1:  # Nothing else tells the values apart, as with AA, Aa and aa.
-        return False
-    if sum(map(_is_deliberate, doubtful)) >= 2:
-        return False
-    raise InputError(
-        f"column {name!r} holds {listing(sorted(doubtful[0]))}, which may be one value or "
-        "several: use --spellings merge if case means nothing, or --spellings keep"
-    )
-
-
-def _is_one_word(spellings: list[str], column: set[object] | set[str]) -> bool:
-    """Whether these are a word as people type it, such as yes, Yes and YES, and not codes."""
-    folded = spellings[0].casefold()
-    for text in spellings:
-        if text not in (text.lower(), text.upper(), text.capitalize(), text.title()):
+def _is_one_word(spellings: Collection[str], column: Collection[str]) -> bool:
+    """Whether these are words as people type them, such as yes, Yes and YES, and not codes."""
+    for word in re.findall(r"[^\W\d_]+", " ".join(spellings)):
+        if word not in (word.lower(), word.upper(), word.capitalize()):
             return False
-    if folded in _SHORT_WORDS or column in _INITIALS:
-        return True
+    folded = next(iter(spellings)).casefold()
+    if len(folded) == 1:
+        initials = {value for value in column if len(value) == 1}
+        return any(initials <= kin and sum(word in column for word in kin) > 1 for kin in _ANSWERS)
     letters = "".join(filter(str.isalpha, folded))
     is_genotype = re.fullmatch(r"((.)\2+)+", letters) is not None
-    return len(letters) >= 3 and not is_genotype
+    return folded in _SHORT_WORDS or (len(letters) >= 3 and not is_genotype)
 
 
 def _is_deliberate(counts: dict[str, int]) -> bool:
@@ -239,7 +272,7 @@ def _as_numbers_if_lossless(texts: list[Level]) -> list[Level]:
     numbers: list[Level] = []
     for text in map(str, texts):
         value = value_of(text)
-        if value is None or not abs(value) < 10**_EXACT_DIGITS:
+        if value is None or not abs(value) < 10**EXACT_DIGITS:
             return texts
         if text == str(int(value)):
             numbers.append(int(value))

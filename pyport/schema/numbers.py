@@ -1,60 +1,71 @@
 """From a column's text to its numbers."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from itertools import groupby
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats
-from pyport.tables.numerals import MISSING_NUMBER, NUMBER, ORNAMENT, OTHER_MARK, Marks, is_number
+from pyport.tables.number_format import (
+    MISSING_NUMBER,
+    NUMBER,
+    ORNAMENT,
+    OTHER_MARK,
+    Marks,
+    is_number,
+)
 from pyport.threads import mapper
 
 MISSING_NUMBERS = pa.array(sorted(MISSING_NUMBER))
+PROBE_CELLS = 64  # A failing cast or match is slow, so these are tried first.
 
-_PROBE_CELLS = 64  # A failing cast is slow, so these are tried first.
-_BATCH_CELLS = 2**16  # Short columns are converted together, up to this many cells.
+_BATCH_CELLS = 2**16
 _MARK_NAMES = {".": "point", ",": "comma"}
+
+Outcome = TypeVar("Outcome")
 
 
 class BadCell(Exception):
     """A cell that stops a column from being numbers. The caller knows the column's name."""
 
-    def __init__(self, row: int, problem: str, *, is_word: bool = False) -> None:
+    def __init__(self, row: int, problem: str) -> None:
         self.row = row
         self.problem = problem
-        self.is_word = is_word
 
 
-@dataclass(frozen=True)
-class Converted:
-    values: Floats  # (columns, rows), NaN where missing.
-    done: Bools  # The columns that were converted. The others' values mean nothing.
+class Word(BadCell):
+    """A cell that is no number at all."""
 
 
-def plain_numbers(columns: Sequence[pa.ChunkedArray], rows: int, marks: Marks) -> Converted:
-    """Convert the columns that hold only bare numbers and missing marks. This is the fast path."""
-    values = np.empty((len(columns), rows))
-    done = np.zeros(len(columns), bool)
+class CommaAmongPoints(BadCell):
+    """A cell like 1,3 in a file of decimal points, which may list two choices."""
 
-    def convert(first: int, last: int) -> None:
-        if last - first == 1 and starts_with_word(columns[first]):
-            return
-        chunks = [chunk for column in columns[first:last] for chunk in column.chunks]
-        if last - first > 1:
-            chunks = [pa.concat_arrays(chunks)]
-        if _fill(values[first:last].reshape(-1), chunks, marks):
-            done[first:last] = True
-        elif last - first > 1:
-            for j in range(first, last):
-                convert(j, j + 1)
 
-    step = max(_BATCH_CELLS // max(rows, 1), 1) if len(columns) > _PROBE_CELLS else 1
-    starts = range(0, len(columns), step)
-    with mapper(len(starts) if values.size > _BATCH_CELLS else 1) as run:
-        list(run(lambda first: convert(first, min(first + step, len(columns))), starts))
-    return Converted(values, done)
+def in_batches(
+    work: Callable[[list[str]], Outcome], columns: Mapping[str, pa.ChunkedArray]
+) -> list[Outcome]:
+    """`work` on the names of a few neighbouring columns at a time, on all cores.
+
+    Arrow pays for each call, so short columns that start like numbers go together.
+    """
+    rows = len(next(iter(columns.values())))
+    most = max(_BATCH_CELLS // rows, 1)
+    batches = []
+    for is_text, run in groupby(columns, lambda name: starts_with_word(columns[name])):
+        names, step = list(run), 1 if is_text else most
+        batches += [names[first : first + step] for first in range(0, len(names), step)]
+    with mapper(len(batches) if rows * len(columns) > _BATCH_CELLS else 1) as run_all:
+        return list(run_all(work, batches))
+
+
+def end_to_end(columns: Sequence[pa.ChunkedArray]) -> pa.ChunkedArray:
+    """Several columns as one."""
+    if len(columns) == 1:
+        return columns[0]
+    return pa.chunked_array([pa.concat_arrays([c for column in columns for c in column.chunks])])
 
 
 def starts_with_word(cells: pa.ChunkedArray) -> bool:
@@ -63,35 +74,38 @@ def starts_with_word(cells: pa.ChunkedArray) -> bool:
     return first not in MISSING_NUMBER and not is_number(first)
 
 
-def _fill(out: Floats, chunks: list[pa.Array], marks: Marks) -> bool:
-    if chunks and _cast(chunks[0][:_PROBE_CELLS], marks, tidy=True) is None:
-        return False
-    start, tidy = 0, False
-    for chunk in chunks:
-        numbers = _cast(chunk, marks, tidy=tidy)
-        if numbers is None and not tidy:
-            tidy = True
-            numbers = _cast(chunk, marks, tidy=True)
-        if numbers is None:
-            return False
-        out[start : start + len(chunk)] = numbers.to_numpy(zero_copy_only=False)
-        start += len(chunk)
-    return True
+def bare_numbers(cells: pa.ChunkedArray, marks: Marks) -> Floats | None:
+    """Cells that hold only digits, signs, the file's decimal mark and exponents, or are missing.
 
-
-def _cast(cells: pa.Array, marks: Marks, *, tidy: bool) -> pa.Array | None:
-    """The cells as numbers, or None if that takes the full grammar."""
+    This is the quick way. None says that the cells need `numerals`, or are no numbers.
+    """
     decimal = marks.decimal or marks.customary
-    if tidy:
-        cells = without_missing(cells)
+    if starts_with_word(cells) or _cast(without_missing(cells[:PROBE_CELLS]), decimal) is None:
+        return None
+    values = np.empty(len(cells))
+    start = 0
+    for chunk in cells.chunks:
+        numbers = _cast(chunk, decimal)
+        if numbers is None:
+            numbers = _cast(without_missing(chunk), decimal)
+        if numbers is None:
+            return None
+        values[start : start + len(chunk)] = numbers
+        start += len(chunk)
+    return values
+
+
+def _cast(cells: pa.Array, decimal: str | None) -> Floats | None:
     if decimal != ".":
         if _holds(cells, ".") or (decimal is None and _holds(cells, ",")):
             return None
         cells = pc.replace_substring(cells, ",", ".")
     try:
-        return cells.cast(pa.float64())
+        values = np.asarray(cells.cast(pa.float64()))
     except pa.ArrowInvalid:
         return None
+    # Arrow takes words such as nAn for numbers, and the grammar does not.
+    return values if np.count_nonzero(np.isnan(values)) == cells.null_count else None
 
 
 def without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -100,33 +114,47 @@ def without_missing(cells: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(pc.is_in(trimmed, MISSING_NUMBERS), None, trimmed)
 
 
-def numerals(cells: pa.ChunkedArray, marks: Marks, *, lenient: bool = False) -> pa.ChunkedArray:
-    """The cells rewritten like -1234.50, with their digits as typed. Missing ones are null.
-
-    `lenient` takes a lone point for a decimal one, and lets pass a column of mixed marks or signs.
-    """
+def numerals(cells: pa.ChunkedArray, marks: Marks) -> pa.ChunkedArray:
+    """The cells rewritten like -1234.50, with their digits as typed. Missing ones are null."""
     cells = without_missing(cells)
-    for part in (cells[:_PROBE_CELLS], cells):  # A column of words gives itself away at once.
-        fits = {mark: _matches(part, NUMBER[mark], missing=True) for mark in ".,"}
+    if marks.decimal == ".":
+        _refuse_commas_among_points(cells)
+    decimal = decimal_mark(cells, marks)
+    plain = rewritten(cells, decimal)
+    _refuse_mixed_per_cent(cells, plain)
+    if not marks.given:
+        _refuse_stray_mark(cells, plain, decimal)
+    return plain
+
+
+def decimal_mark(cells: pa.ChunkedArray, marks: Marks) -> str:
+    """The mark that the user gave, or that the column shows, or else that the file shows."""
+    for part in (cells[:PROBE_CELLS], cells):
+        fits = {mark: matches(part, NUMBER[mark], missing=True) for mark in ".,"}
         words = ~(fits["."] | fits[","])
         if words.any():
-            remedy = "correct the cell, or leave the column out"
-            raise BadCell(int(words.argmax()), f"is not a number: {remedy}", is_word=True)
+            raise Word(int(words.argmax()), "is not a number: correct the cell")
 
-    decimal = _decimal_mark(cells, fits, marks, lenient)
+    points, commas = fits["."].sum(), fits[","].sum()
+    if marks.given and marks.decimal is not None:
+        decimal = marks.decimal
+    elif points == commas == len(cells):
+        return marks.decimal or _customary_mark(cells, marks)
+    else:
+        decimal = "." if points >= commas else ","
     if not fits[decimal].all():
         raise BadCell(
             int(fits[decimal].argmin()),
             f"does not suit a decimal {_MARK_NAMES[decimal]}, which is this column's: "
             "correct the cell, or set --decimal",
         )
+    return decimal
+
+
+def rewritten(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
+    """Numbers with a point and a plain minus, and without thousands marks or units."""
     bare = pc.replace_substring_regex(cells, ORNAMENT[decimal], "")
-    plain = pc.replace_substring(pc.replace_substring(bare, "\u2212", "-"), decimal, ".")
-    if not lenient:
-        _refuse_mixed_per_cent(cells, plain)
-        if not marks.given:
-            _refuse_stray_mark(cells, plain, fits, decimal)
-    return plain
+    return pc.replace_substring(pc.replace_substring(bare, "\u2212", "-"), decimal, ".")
 
 
 def as_floats(plain: pa.ChunkedArray) -> Floats:
@@ -134,31 +162,19 @@ def as_floats(plain: pa.ChunkedArray) -> Floats:
     return plain.cast(pa.float64()).to_numpy()
 
 
+def matches(cells: pa.Array | pa.ChunkedArray, pattern: str, *, missing: bool = False) -> Bools:
+    """Which cells match a pattern. `missing` is the answer for those that are null."""
+    return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(missing))
+
+
 def _holds(cells: pa.Array, mark: str) -> bool:
     return bool(pc.any(pc.match_substring(cells, mark)).as_py())
 
 
-def _matches(cells: pa.ChunkedArray, pattern: str, *, missing: bool = False) -> Bools:
-    return pc.match_substring_regex(cells, pattern).fill_null(missing).to_numpy()
-
-
-def _decimal_mark(
-    cells: pa.ChunkedArray, fits: dict[str, Bools], marks: Marks, lenient: bool
-) -> str:
-    """The mark that the user gave, or that the column shows, or else that the file shows."""
-    if marks.given and marks.decimal is not None:
-        return marks.decimal
-    points, commas = fits["."].sum(), fits[","].sum()
-    if points != commas or not fits["."].all():
-        return "." if points >= commas else ","
-    if marks.decimal is not None:
-        return marks.decimal
-
+def _customary_mark(cells: pa.ChunkedArray, marks: Marks) -> str:
     for mark in ".,":
-        marked = _matches(cells, f"[{mark}]")
+        marked = matches(cells, f"[{mark}]")
         if marked.any() and mark != marks.customary:
-            if lenient and mark == ".":
-                return mark
             raise _two_readings(int(marked.argmax()), mark)
     return marks.customary or "."
 
@@ -171,15 +187,24 @@ def _two_readings(row: int, mark: str) -> BadCell:
     )
 
 
-def _refuse_stray_mark(
-    cells: pa.ChunkedArray, plain: pa.ChunkedArray, fits: dict[str, Bools], decimal: str
-) -> None:
+def _refuse_commas_among_points(cells: pa.ChunkedArray) -> None:
+    """A column with points of its own is left to `decimal_mark`, which finds the slip in it."""
+    if _holds(cells, ",") and not _holds(cells, "."):
+        has_decimal_comma = matches(cells, NUMBER[","]) & ~matches(cells, NUMBER["."])
+        if has_decimal_comma.any():
+            raise CommaAmongPoints(
+                int(has_decimal_comma.argmax()),
+                "has a comma, though the file's decimals have a point: correct the column",
+            )
+
+
+def _refuse_stray_mark(cells: pa.ChunkedArray, plain: pa.ChunkedArray, decimal: str) -> None:
     """Refuse 2.125 among 7,3 and 6,4, unless the column shows that it groups thousands."""
     grouping = OTHER_MARK[decimal]
-    grouped = _matches(cells, f"[{grouping}]")
-    if not grouped.any() or (grouped & ~fits[grouping]).any():
+    grouped = matches(cells, f"[{grouping}]")
+    if not grouped.any() or (grouped & ~matches(cells, NUMBER[grouping])).any():
         return
-    fractional = _matches(cells, f"[{decimal}]")
+    fractional = matches(cells, f"[{decimal}]")
     if not fractional.any():
         return
     if grouping == ",":  # Seldom a slip, so it is enough that the sizes agree.
@@ -191,7 +216,7 @@ def _refuse_stray_mark(
 
 def _refuse_mixed_per_cent(cells: pa.ChunkedArray, plain: pa.ChunkedArray) -> None:
     """Beside 12%, a cell of 0.2 may mean 20% or 0.2%."""
-    per_cent = _matches(cells, "%")
+    per_cent = matches(cells, "%")
     if per_cent.any():
         sizes = np.abs(as_floats(plain))
         fractions = ~per_cent & (sizes > 0) & (sizes <= 1)

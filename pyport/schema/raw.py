@@ -1,31 +1,55 @@
 """A user's table before any column's kind is decided, whether it came from a file or a frame."""
 
+import copy
+import os
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from functools import cached_property
+from itertools import compress
+from typing import TYPE_CHECKING, TypeAlias, Union
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import ArrayLike
 
 from pyport.checks import Floats, Ints
 from pyport.errors import InputError
+from pyport.files import PathLike
 from pyport.schema import numbers
 from pyport.schema.levels import (
+    AMBIGUOUS,
     MISSING,
     Distinct,
     Factor,
     Level,
     Spellings,
     as_factor,
+    as_level,
     find_levels,
+    identity_codes,
     positions,
 )
-from pyport.schema.numbers import BadCell, Converted
-from pyport.tables import Form
-from pyport.tables.numerals import MISSING_TEXT, SHEET_ERROR, Marks
+from pyport.schema.numbers import BadCell, CommaAmongPoints, Word
+from pyport.tables import Cells, Form, ReadOptions, read_cells
+from pyport.tables.body import trimmed
+from pyport.tables.number_format import MISSING_TEXT, SHEET_ERROR, Marks
 from pyport.text import listing
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+TableLike: TypeAlias = Union[
+    PathLike,
+    "RawTable",
+    "pd.DataFrame",
+    ArrayLike,
+    Mapping[str, ArrayLike],
+    Sequence[Mapping[str, object]],
+]
+
+_Rewrite = Callable[[pa.ChunkedArray, Marks], pa.ChunkedArray]
 
 _MISSING_TEXTS = pa.array(sorted(MISSING_TEXT))
 
@@ -47,14 +71,12 @@ class RawTable(ABC):
 
     form: Form | None = None
     row_names: pa.ChunkedArray | None = None
+    marks = Marks()
+    spellings: Spellings | None = None  # None unless the user chose.
 
-    def __init__(
-        self, names: list[str], rows: int, where: str, marks: Marks, spellings: Spellings | None
-    ) -> None:
+    def __init__(self, names: list[str], rows: int, where: str) -> None:
         self.names = names
         self.where = where
-        self.marks = marks
-        self.spellings = spellings  # None unless the user chose.
         self.remarks: list[str] = []
         self._rows = rows
         self._identities: dict[str, Ints] = {}
@@ -66,26 +88,30 @@ class RawTable(ABC):
     def __len__(self) -> int:
         return self._rows
 
+    @property
+    @abstractmethod
+    def matching(self) -> Spellings:
+        """How a model that is trained on this table is to match new cells to its levels."""
+
     @abstractmethod
     def texts(self, name: str) -> pa.ChunkedArray:
-        """A column's cells as text, null where empty."""
+        """A column's cells as text, null where missing."""
 
     @abstractmethod
     def distinct(self, name: str) -> Distinct:
         """A column's different values."""
 
     @abstractmethod
-    def _convert(self, names: Sequence[str]) -> Converted:
-        """Those of the columns that are numbers with no need for the grammar."""
+    def is_plain(self, name: str) -> bool:
+        """Whether a column is numbers with no need for the grammar."""
+
+    @abstractmethod
+    def _plain_numbers(self, names: list[str]) -> Floats:
+        """A new array of such columns, of shape (columns, rows)."""
 
     def declared_kind(self, name: str) -> str | None:
         """The value of the `Kind` that a DataFrame's type settles, if it does."""
         return None
-
-    @cached_property
-    def plain(self) -> Converted:
-        """Every column that is plainly numbers, converted."""
-        return self._convert(self.names)
 
     def find(self, wanted: Iterable[object]) -> list[str]:
         """The table's own spelling of each wanted column's name."""
@@ -115,16 +141,15 @@ class RawTable(ABC):
         """The place of a cell, for a message. Rows count from 1, below the header."""
         return f"column {name!r}, row {row + 1} of {self.where}"
 
-    def numbers(self, names: Sequence[str], *, lenient: bool = False) -> Floats:
+    def numbers(self, names: Sequence[str], rewrite: _Rewrite = numbers.numerals) -> Floats:
         """A new array of shape (columns, rows): finite numbers, and NaN where missing."""
-        if "plain" in vars(self):
-            chosen = [self._positions[name] for name in names]
-            converted = Converted(self.plain.values[chosen], self.plain.done[chosen])
-        else:
-            converted = self._convert(names)
-        values = converted.values
-        for j in np.flatnonzero(~converted.done).tolist():
-            values[j] = numbers.as_floats(self._numerals(names[j], lenient))
+        is_plain = np.array([self.is_plain(name) for name in names], bool)
+        values = self._plain_numbers(list(compress(names, is_plain)))
+        if not is_plain.all():
+            plain, values = values, np.empty((len(names), len(self)))
+            values[is_plain] = plain
+        for j in np.flatnonzero(~is_plain).tolist():
+            values[j] = numbers.as_floats(self._numerals(names[j], rewrite))
         infinite = np.isinf(values)
         if infinite.any():
             j, row = np.argwhere(infinite)[0]
@@ -137,20 +162,23 @@ class RawTable(ABC):
         """A file's column written like -1234.50, with its digits as typed. None for a frame."""
         if self.form is None:
             return None
-        if self.form.decimal == "." and self.plain.done[self._positions[name]]:
+        if self.form.decimal == "." and self.is_plain(name):
             return numbers.without_missing(self.texts(name))
-        return self._numerals(name, lenient=False)
+        return self._numerals(name, numbers.numerals)
 
-    def _numerals(self, name: str, lenient: bool) -> pa.ChunkedArray:
+    def _numerals(self, name: str, rewrite: _Rewrite) -> pa.ChunkedArray:
         try:
-            return numbers.numerals(self.texts(name), self.marks, lenient=lenient)
+            return rewrite(self.texts(name), self.marks)
         except BadCell as bad:
             raise self.refusal(name, bad) from None
 
     def refusal(self, name: str, bad: BadCell) -> InputError:
         """The error that names a bad cell, and shows it."""
         cell = listing([self.texts(name)[bad.row].as_py().strip()])
-        return InputError(f"{self.place(name, bad.row)} holds {cell}, which {bad.problem}")
+        message = f"{self.place(name, bad.row)} holds {cell}, which {bad.problem}"
+        if isinstance(bad, Word | CommaAmongPoints):
+            message += ". To train on its values as categories, name it with --categorical"
+        return InputError(message)
 
     def factor(self, name: str) -> Factor:
         """A column as sorted levels and codes, with the spellings of one value merged."""
@@ -160,7 +188,11 @@ class RawTable(ABC):
         """Each cell's position among the `known` levels, or MISSING, or UNKNOWN."""
         column = self._checked_distinct(name)
         found = positions(column.values, known, self.spellings or spellings)
-        return np.array([*found, MISSING])[column.codes]
+        codes = np.array([*found, MISSING])[column.codes]
+        if AMBIGUOUS in found and (codes == AMBIGUOUS).any():
+            problem = "is the number of several categories: pass the file's path, or text"
+            raise self.refusal(name, BadCell(int(np.argmax(codes == AMBIGUOUS)), problem))
+        return codes
 
     def _checked_distinct(self, name: str) -> Distinct:
         column = self.distinct(name)
@@ -172,17 +204,170 @@ class RawTable(ABC):
 
     def words(self, name: str) -> pa.ChunkedArray:
         """A column's cells without their outer spaces, null where missing."""
-        trimmed = pc.utf8_trim_whitespace(self.texts(name))
-        return pc.if_else(pc.is_in(trimmed, _MISSING_TEXTS), None, trimmed)
+        cells = self.texts(name)
+        words = trimmed(cells)
+        return cells if words is cells else _nulled(words)
 
     def identities(self, name: str) -> Ints:
         """A code for each subject that a column names, in order of appearance, or MISSING."""
         if name not in self._identities:
-            words, codes = distinct_texts(self.words(name))
-            subjects = pc.replace_substring_regex(pc.utf8_lower(words), r"\.0$", "")
-            _, recode = distinct_texts(pa.chunked_array([subjects]))
-            self._identities[name] = np.append(recode, MISSING)[codes]
+            self._identities[name] = identity_codes(self.distinct(name), self.spellings or "auto")
         return self._identities[name]
+
+
+class FileTable(RawTable):
+    """A file's cells, all of them text."""
+
+    def __init__(self, cells: Cells, where: str, spellings: Spellings | None) -> None:
+        super().__init__(cells.names, len(cells.columns[0]), where)
+        self.form = cells.form
+        self.row_names = cells.row_names
+        self.marks = cells.marks
+        self.spellings = spellings
+        self.remarks = cells.remarks
+        self.columns = dict(zip(cells.names, cells.columns, strict=True))
+
+    @property
+    def matching(self) -> Spellings:
+        return self.spellings or "auto"
+
+    def texts(self, name: str) -> pa.ChunkedArray:
+        return self.columns[name]
+
+    def distinct(self, name: str) -> Distinct:
+        texts, codes = distinct_texts(self.words(name))
+        return Distinct(texts.to_pylist(), codes, typed=True)
+
+    def is_plain(self, name: str) -> bool:
+        return name in self._plain
+
+    def _plain_numbers(self, names: list[str]) -> Floats:
+        return np.array([self._plain[name] for name in names]).reshape(len(names), len(self))
+
+    @cached_property
+    def _plain(self) -> dict[str, Floats]:
+        """Every column of bare numbers, since to recognise them is to convert them."""
+        batches = numbers.in_batches(self._converted, self.columns)
+        return {name: values for batch in batches for name, values in batch.items()}
+
+    def _converted(self, names: list[str]) -> dict[str, Floats]:
+        cells = numbers.end_to_end([self.columns[name] for name in names])
+        values = numbers.bare_numbers(cells, self.marks)
+        if values is not None:
+            return dict(zip(names, values.reshape(len(names), -1), strict=True))
+        if len(names) == 1:
+            return {}
+        return {name: row for one in names for name, row in self._converted([one]).items()}
+
+
+class FrameTable(RawTable):
+    """A DataFrame, whose types say something about its columns."""
+
+    def __init__(self, frame: "pd.DataFrame", where: str) -> None:
+        names = [str(name) for name in frame.columns.tolist()]
+        super().__init__(names, len(frame), where)
+        self._frame = frame
+        self._dtypes = dict(zip(names, frame.dtypes.tolist(), strict=True))
+
+    @property
+    def matching(self) -> Spellings:
+        return "frame"
+
+    def _column(self, name: str) -> "pd.Series":
+        return self._frame.iloc[:, self._positions[name]]
+
+    def declared_kind(self, name: str) -> str | None:
+        dtype = self._dtypes[name]
+        if dtype.kind in "mM" or str(dtype).startswith("period"):
+            return "date"
+        if dtype.kind == "b" or str(dtype) == "category":
+            return "category"
+        return None
+
+    def texts(self, name: str) -> pa.ChunkedArray:
+        try:
+            texts = pa.array(self._column(name).astype("string"))
+        except UnicodeError:
+            raise InputError(
+                f"column {name!r} of {self.where} holds bytes that are not text: decode or drop it"
+            ) from None
+        return _nulled(pa.table({name: texts})[name].cast(pa.string()))
+
+    def distinct(self, name: str) -> Distinct:
+        import pandas as pd
+
+        column = self._column(name)
+        if isinstance(column.dtype, pd.CategoricalDtype):
+            levels = [as_level(value) for value in column.cat.categories.tolist()]
+            codes = column.cat.codes.to_numpy(np.int64)
+            return Distinct(levels, codes, ordered=True, exact=column.cat.ordered)
+        try:
+            codes, uniques = pd.factorize(column)
+        except TypeError:
+            raise InputError(
+                f"column {name!r} of {self.where} holds lists or other containers: "
+                "give it one value in each cell, or leave it out"
+            ) from None
+        return Distinct([as_level(value) for value in uniques.tolist()], codes)
+
+    def is_plain(self, name: str) -> bool:
+        return self._dtypes[name].kind in "biuf"
+
+    def _plain_numbers(self, names: list[str]) -> Floats:
+        chosen = self._frame.take([self._positions[name] for name in names], axis=1)
+        return np.array(chosen.to_numpy(np.float64, na_value=np.nan).T, order="C")
+
+
+def raw_table(
+    data: TableLike,
+    where: str,
+    options: ReadOptions | None = None,
+    *,
+    to_predict: Collection[str] = (),
+) -> RawTable:
+    """Any table that a user may pass, ready to be read column by column.
+
+    Parameters
+    ----------
+    data : path, DataFrame, array or list of rows
+        The table. A RawTable is passed through.
+    where : str
+        What messages are to call it.
+    options : ReadOptions, optional
+        For a path, what is not to be guessed.
+    to_predict : collection of str
+        For a path, the columns of a model that is to answer for each row, as for `read_cells`.
+
+    Returns
+    -------
+    RawTable
+
+    Raises
+    ------
+    InputError
+        If `data` is no table, has no rows, or has two columns of one name.
+    """
+    if isinstance(data, RawTable):
+        renamed = copy.copy(data)
+        renamed.where = where
+        return renamed
+    if isinstance(data, str | os.PathLike):
+        options = options or ReadOptions()
+        return FileTable(read_cells(data, options, to_predict=to_predict), where, options.spellings)
+
+    import pandas as pd
+
+    try:
+        frame = data if isinstance(data, pd.DataFrame) else pd.DataFrame(data)
+    except (TypeError, ValueError):
+        raise InputError(f"{where} must be a table or a path, not {type(data).__name__}") from None
+    if frame.empty:
+        raise InputError(f"{where} has no rows")
+    return FrameTable(frame, where)
+
+
+def _nulled(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    return pc.if_else(pc.is_in(cells, _MISSING_TEXTS), None, cells)
 
 
 def distinct_texts(cells: pa.ChunkedArray) -> tuple[pa.Array, Ints]:

@@ -1,205 +1,219 @@
-"""Cutting the rows below the header into cells: with Arrow, after mending them if need be."""
+"""Cutting the rows below the header into columns: with Arrow, after mending them if need be."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
+from numpy.typing import NDArray
 
 from pyport.errors import InputError
 from pyport.files import Bytes
-from pyport.tables.layout import Layout, ragged
-from pyport.tables.rows import Row, is_filler, joined, records, split
-from pyport.tables.shape import Shape
+from pyport.tables.header import Top
+from pyport.tables.number_format import ANY_NUMBER, MISSING_TEXT
+from pyport.tables.profile import Profile
+from pyport.tables.records import Row, joined, read_rows, split
+from pyport.text import counted
 
-_FOOT_BYTES = 2**14  # How much of the end of a file may be notes.
-_BLOCK_BYTES = 2**22
+_BLOCK_BYTES = 2**20
 _BLOCK_BYTES_PER_COLUMN = 2**12  # Arrow pays for each column in each block.
 _LONGEST_BLOCK = 2**30
 
 
 @dataclass(frozen=True)
 class Body:
-    columns: list[pa.ChunkedArray]  # Text, null where the cell is empty.
+    columns: list[pa.ChunkedArray]  # Text, null where the cell is missing.
     remarks: list[str]
-    mended: bool
 
 
-def read_body(text: Bytes, separator: str, layout: Layout, shape: Shape) -> Body:
-    """The cells from the first row of data down to any notes under the table."""
-    start = _start(text, separator, layout)
-    end, remarks = _end(text, separator, layout.first_data.offset, shape)
-    if _arrow_can_split(text, separator, start):
-        columns = _split_regular(text, separator, start, end, shape.width)
-        if columns is not None:
-            return Body(columns, remarks, mended=False)
+@dataclass(frozen=True)
+class _Regular:
+    """Text that has the same number of cells in every row."""
 
-    regular = joined(_mended(text[:end], start, separator, shape, remarks))
-    if not regular.strip():
+    text: pa.Buffer
+    separator: str
+    width: int
+    is_quoted: bool
+
+    def columns(self, missing: Collection[str]) -> list[pa.ChunkedArray]:
+        names = [str(j) for j in range(self.width)]
+        block_size = min(max(_BLOCK_BYTES, self.width * _BLOCK_BYTES_PER_COLUMN), _LONGEST_BLOCK)
+        table = pyarrow.csv.read_csv(
+            self.text,
+            pyarrow.csv.ReadOptions(
+                column_names=names, block_size=block_size, use_threads=len(self.text) > block_size
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=self.separator,
+                newlines_in_values=self.is_quoted,
+                ignore_empty_lines=self.width > 1,  # In a single column, they are empty cells.
+            ),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()),
+                null_values=list(missing),
+                strings_can_be_null=True,
+                check_utf8=False,
+            ),
+        )
+        return table.columns
+
+
+def read_body(top: Top, end: int, profile: Profile) -> Body:
+    """The rows of data down to an offset, without comments and repeats of the header.
+
+    Empty rows go too, unless a model is to answer for each row.
+    """
+    source, separator = top.first_data.source, profile.separator
+    remarks: list[str] = []
+    is_quoted = source.text.find(b'"', top.start, end) >= 0
+    regular = _Regular(
+        pa.py_buffer(source.text)[top.start : end], separator, profile.width, is_quoted
+    )
+    columns = _split_as_it_stands(regular, source.text, top.start)
+    if columns is None:
+        text = joined(_mended(read_rows(source, separator, top.start, end), profile, remarks))
+        regular = _Regular(pa.py_buffer(text), ",", profile.width, is_quoted=True)
+        if not text:
+            raise InputError("there are no rows below the header")
+        columns = regular.columns(MISSING_TEXT)
+
+    others = {"comment": _comments(columns, top, profile)}
+    if top.header is not None and profile.width > 1:
+        others["repeated header"] = _rows_equal_to(top.names, columns)
+    blank = [""] * profile.width
+    if not profile.has_model and _rows_equal_to(blank, columns):
+        others["empty row"] = _rows_equal_to(blank, regular.columns([""]))  # A row of NA is data.
+
+    keep = np.ones(len(columns[0]), bool)
+    for what, rows in others.items():
+        if rows:
+            keep[rows] = False
+            remarks.append(f"skipped {counted(len(rows), what)}")
+    if not keep.any():
         raise InputError("there are no rows below the header")
-    columns = _with_arrow(pa.py_buffer(regular), ",", shape.width, quoted=True)
-    return Body(columns, remarks, mended=True)
+    if not keep.all():
+        columns = [column.filter(keep) for column in columns]
+    return Body(columns, remarks)
 
 
-def _start(text: Bytes, separator: str, layout: Layout) -> int:
-    """Where the rows start. Empty ones straight below a header count."""
-    header, first = layout.header, layout.first_data
-    if header is None:
-        return first.offset
-    below_header = header.offset + len("".join(header.lines).encode())
-    between = text[below_header : first.offset].decode()
-    return below_header if is_filler(between) and separator in between else first.offset
+def trimmed(cells: pa.ChunkedArray) -> pa.ChunkedArray:
+    """Cells without their outer spaces: the very same object, if no cell can have any."""
+    # As signed bytes, all spaces are at most 32, those beyond ASCII included.
+    if all(_bytes_of(chunk).min(initial=127) > ord(" ") for chunk in cells.chunks):
+        return cells
+    return pc.utf8_trim_whitespace(cells)
 
 
-def _end(text: Bytes, separator: str, start: int, shape: Shape) -> tuple[int, list[str]]:
-    """Where the last row of data ends, and a remark if notes follow it."""
-    foot = text[max(start, len(text) - _FOOT_BYTES) :].splitlines(keepends=True)
-    end, notes = len(text), []
-    for i in range(len(foot) - 1, 0, -1):  # The first line is cut short, or is the first of data.
-        line = foot[i].decode()
-        if not is_filler(line):
-            if line.count('"') % 2:  # The end of a cell of several lines.
-                break
-            cells = [cell.strip() for cell in next(split([line], separator))]
-            set_apart = _gap_above(foot, i, separator, shape)
-            if not (shape.is_comment(cells) or shape.is_note(cells, set_apart=set_apart)):
-                break
-            notes.append(line.strip())
-        end -= len(foot[i])
-    if not notes:
-        return end, []
-    return end, [f"skipped the text under the table, from {notes[-1][:40]!r} on"]
+def _bytes_of(cells: pa.Array) -> NDArray[np.int8]:
+    """The text behind the cells, which is far quicker to search than each cell is."""
+    return np.frombuffer(cells.buffers()[2] or b"", np.int8)
 
 
-def _gap_above(lines: list[bytes], i: int, separator: str, shape: Shape) -> bool:
-    """Whether an empty line lies between line `i` and the last row of data above it."""
-    for line in reversed(lines[1:i]):
-        if is_filler(line.decode()):
-            return True
-        cells = [cell.strip() for cell in next(split([line.decode()], separator))]
-        if shape.is_data(cells) or len(cells) - cells.count("") == shape.width:
-            return False
-    return False
-
-
-def _arrow_can_split(text: Bytes, separator: str, start: int) -> bool:
-    """Arrow takes no runs of spaces as one separator, no space before a quote, and no escapes."""
-    if separator == " " and text.find(b"  ", start) >= 0:
-        return False
-    if text.find(b'"', start) < 0:
-        return True
-    if separator in " \t" and text.find(b'\\"', start) >= 0:
-        return False
-    return text.find(f'{separator} "'.encode(), start) < 0
-
-
-def _split_regular(
-    text: Bytes, separator: str, start: int, end: int, width: int
-) -> list[pa.ChunkedArray] | None:
-    """The columns, or None if some row is ragged or runs over several lines."""
-    quoted = text.find(b'"', start, end) >= 0
-    try:
-        columns = _with_arrow(pa.py_buffer(text)[start:end], separator, width, quoted=quoted)
-    except pa.ArrowInvalid:
+def _split_as_it_stands(regular: _Regular, text: Bytes, start: int) -> list[pa.ChunkedArray] | None:
+    """The columns, or None if the rows need mending."""
+    separator = regular.separator
+    beyond_arrow = [b"  "] if separator == " " else []
+    if regular.is_quoted:
+        beyond_arrow.append(f'{separator} "'.encode())
+    if regular.is_quoted and separator in " \t":
+        beyond_arrow.append(b'\\"')
+    if any(text.find(pattern, start) >= 0 for pattern in beyond_arrow):
         return None
-    if quoted and any(map(_has_line_ends, columns)):
+    try:
+        columns = regular.columns(MISSING_TEXT)
+    except pa.ArrowInvalid:  # A ragged row.
+        return None
+    chunks = (chunk for column in columns for chunk in column.chunks)
+    if regular.is_quoted and any(map(_has_line_ends, chunks)):  # It may have swallowed rows.
         return None
     return columns
 
 
-def _has_line_ends(column: pa.ChunkedArray) -> bool:
-    """Searching the bytes behind the cells is far quicker than searching each cell."""
-    for chunk in column.chunks:
-        data = chunk.buffers()[2].to_pybytes()
-        if b"\n" in data or b"\r" in data:
-            return True
-    return False
+def _has_line_ends(cells: pa.Array) -> bool:
+    text = _bytes_of(cells).tobytes()
+    return b"\n" in text or b"\r" in text
 
 
-def _with_arrow(
-    text: pa.Buffer, separator: str, width: int, *, quoted: bool
-) -> list[pa.ChunkedArray]:
-    names = [str(j) for j in range(width)]
-    block_size = min(max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN), _LONGEST_BLOCK)
-    table = pyarrow.csv.read_csv(
-        text,
-        pyarrow.csv.ReadOptions(
-            column_names=names, block_size=block_size, use_threads=len(text) > block_size
-        ),
-        pyarrow.csv.ParseOptions(
-            delimiter=separator,
-            newlines_in_values=quoted,
-            ignore_empty_lines=width > 1,  # In a single column, an empty line is an empty cell.
-        ),
-        pyarrow.csv.ConvertOptions(
-            column_types=dict.fromkeys(names, pa.string()),
-            null_values=[""],
-            strings_can_be_null=True,
-            check_utf8=False,
-        ),
-    )
-    return table.columns
-
-
-def _mended(
-    text: Bytes, start: int, separator: str, shape: Shape, remarks: list[str]
-) -> Iterator[list[str]]:
+def _mended(rows: Iterable[Row], profile: Profile, remarks: list[str]) -> Iterator[list[str]]:
     """Each row at the table's width. Ragged comments are skipped, and other ragged rows refused."""
-    comments, doubled = [], []
-    line = len(text[:start].splitlines()) + 1
-    for cells, lines in records(text, separator, start, line):
-        if len(cells) == shape.width and len(lines) == 1:  # Nearly every row.
-            line += 1
+    first_comment = first_doubled = None
+    for row in rows:
+        refuse_swallowed_rows(row, profile)
+        if len(row.cells) == profile.width:
+            yield row.cells
+        elif row.is_blank:
+            if len(row.cells) > 1 or profile.width == 1:
+                yield [""] * profile.width
+        elif profile.is_comment(row):
+            first_comment = first_comment or row
+        elif _has_doubled_tabs(row, profile):
+            first_doubled = first_doubled or row
+            yield [cell for cell in row.cells if cell]
+        elif (cells := profile.at_width(row.cells)) is not None:
             yield cells
-            continue
-
-        cells = [cell.strip() for cell in cells]
-        row = Row(cells, line, lines)
-        line += len(lines)
-        refuse_swallowed_rows(row, separator, shape)
-        if len(cells) == shape.width:
-            yield cells
-        elif is_filler(row.lines[0]):
-            if len(cells) > 1 or shape.width == 1:
-                yield [""] * shape.width
-        elif shape.is_comment(cells):
-            comments.append(row.line)
-        elif separator == "\t" and _has_doubled_tabs(row, shape):
-            doubled.append(row.line)
-            yield [cell for cell in cells if cell]
-        elif (fitted := shape.fitted(cells)) is not None:
-            yield fitted
         else:
-            raise ragged(row, shape.width)
-    if comments:
-        remarks.append(f"skipped lines that start with #, from line {comments[0]} on")
-    if doubled:
-        remarks.append(f"took runs of tabs for one, from line {doubled[0]} on")
+            raise profile.ragged(row)
+    if first_comment:
+        remarks.append(f"skipped lines that start with #, from line {first_comment.line} on")
+    if first_doubled:
+        remarks.append(f"took runs of tabs for one, from line {first_doubled.line} on")
 
 
-def _has_doubled_tabs(row: Row, shape: Shape) -> bool:
+def _has_doubled_tabs(row: Row, profile: Profile) -> bool:
     """Whether a row is whole, and fits its columns, without the empty cells inside it."""
-    filled = [cell for cell in row.cells if cell]
-    if len(filled) != shape.width or filled == row.cells[: shape.width]:
+    if profile.separator != "\t" or row.filled != profile.width:
         return False
-    return not shape.words_in(filled)
+    filled = [cell for cell in row.cells if cell]
+    return filled != row.cells[: profile.width] and not profile.has_words(filled)
 
 
-def refuse_swallowed_rows(row: Row, separator: str, shape: Shape) -> None:
+def refuse_swallowed_rows(row: Row, profile: Profile) -> None:
     """A cell may hold several lines, but not lines that are rows of the table."""
     if len(row.lines) == 1:
         return
 
     def is_whole_row(line: str) -> bool:
         for version in (line, line.replace('"', "")):
-            cells = [cell.strip() for cell in next(split([version], separator), [])]
-            if len(cells) == shape.width and not shape.words_in(cells):
+            cells = next(split([version], profile.separator), [])
+            if len(cells) == profile.width and not profile.has_words(cells):
                 return True
         return False
 
     whole = [line for line in row.lines if is_whole_row(line)]
     never_closed = "".join(row.lines).count('"') % 2 == 1
-    if never_closed or (len(whole) >= 2 and shape.width > 1):
+    if never_closed or (len(whole) >= 2 and profile.width > 1):
         raise InputError(
             f"a quote opened on {row} swallows the rows below it: close it or remove it"
         )
+
+
+def _comments(columns: list[pa.ChunkedArray], top: Top, profile: Profile) -> list[int]:
+    """The rows that are comments, though they have as many cells as any other."""
+    source = top.first_data.source
+    if source.text.find(b"#", top.start) < 0:
+        return []
+    rows = pc.indices_nonzero(pc.starts_with(trimmed(columns[0]), "#"))
+    for j in profile.numeric:  # Most rows of data have a number, which spares a look in Python.
+        if len(rows):
+            has_number = pc.match_substring_regex(trimmed(columns[j].take(rows)), ANY_NUMBER)
+            rows = rows.filter(pc.invert(has_number.fill_null(False)).combine_chunks())
+    if len(rows) == 0:
+        return []
+    cells = zip(*(column.take(rows).fill_null("").to_pylist() for column in columns), strict=True)
+    found = (Row(source, list(map(str.strip, row)), [], -1, -1) for row in cells)
+    return [i for i, row in zip(rows.to_pylist(), found, strict=True) if profile.is_comment(row)]
+
+
+def _rows_equal_to(cells: list[str], columns: list[pa.ChunkedArray]) -> list[int]:
+    rows = pc.indices_nonzero(_equals(columns[0], cells[0]))
+    for cell, column in zip(cells[1:], columns[1:], strict=True):
+        if len(rows) == 0:
+            break
+        rows = rows.filter(_equals(column.take(rows), cell).combine_chunks())
+    return rows.to_pylist()
+
+
+def _equals(cells: pa.ChunkedArray, text: str) -> pa.ChunkedArray:
+    return pc.equal(trimmed(cells), text).fill_null(text in MISSING_TEXT)

@@ -9,14 +9,24 @@ import pyarrow as pa
 from pyport import files, limits
 from pyport.errors import InputError
 from pyport.tables.body import read_body, refuse_swallowed_rows
-from pyport.tables.layout import find_layout
-from pyport.tables.numerals import Marks, find_marks
+from pyport.tables.header import find_top
+from pyport.tables.margins import find_foot
+from pyport.tables.number_format import Marks, find_marks
 from pyport.tables.options import ReadOptions
-from pyport.tables.rows import Source, take_sample
-from pyport.tables.shape import Shape
-from pyport.tables.strays import without_strays
+from pyport.tables.profile import Profile
+from pyport.tables.records import Source, take_sample
+from pyport.tables.totals import summary_at_foot
 
-_ZIP, _OLD_OFFICE = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_ZIP = b"PK\x03\x04"  # As an .xlsx workbook starts.
+_OTHER_FORMATS = {
+    rb"\xd0\xcf\x11\xe0": "an .xls file, or has a password: save it as plain .xlsx or CSV",
+    rb"\x1f\x8b": "compressed with gzip: unpack it first",
+    rb"BZh[1-9]1AY&SY": "compressed with bzip2: unpack it first",
+    rb"\xfd7zXZ": "compressed with xz: unpack it first",
+    rb"\x28\xb5\x2f\xfd": "compressed with zstd: unpack it first",
+    rb"PAR1\x15": "a Parquet file: save it as CSV, or in Python pass pandas.read_parquet(path)",
+    rb"ARROW1\0": "a Feather file: save it as CSV, or in Python pass pandas.read_feather(path)",
+}
 _ROW_NAMES = re.compile(r"|Unnamed: 0(\.\d+)*|\.\.\.1")  # Blank, or as pandas and readr rename it.
 
 
@@ -32,7 +42,6 @@ class Form:
     first_data_line: int
     row_names: bool
     sheet: str | None  # None for a text file.
-    regular: bool  # False if rows below the header were skipped or mended.
 
 
 @dataclass(frozen=True)
@@ -40,7 +49,7 @@ class Cells:
     """A table's text. Nothing is known yet of what any column is for."""
 
     names: list[str]
-    columns: list[pa.ChunkedArray]  # Null where the cell is empty.
+    columns: list[pa.ChunkedArray]  # Null where the cell is empty, or is NA or the like.
     row_names: pa.ChunkedArray | None
     marks: Marks
     form: Form
@@ -76,8 +85,9 @@ def read_cells(
         If the file cannot be read, or its layout is unclear.
     """
     data = files.read_bytes(path)
+    options = options or ReadOptions()
     try:
-        return _cells(data, path, options or ReadOptions(), to_predict)
+        return _cells(_source(data, options).without(options.skipped), path, options, to_predict)
     except InputError as error:
         raise InputError(f"{path}: {error}") from None
     except pa.ArrowInvalid as error:
@@ -85,9 +95,10 @@ def read_cells(
 
 
 def _source(data: files.Bytes, options: ReadOptions) -> Source:
-    if data[:4] == _OLD_OFFICE:
-        raise InputError("it is an .xls file, or has a password: save it as plain .xlsx or CSV")
-    if data[:4] == _ZIP:
+    for signature, what in _OTHER_FORMATS.items():
+        if re.match(signature, data):
+            raise InputError(f"it is {what}")
+    if data[: len(_ZIP)] == _ZIP:
         from pyport.tables.sheets import read_sheet
 
         return read_sheet(bytes(data), options.sheet, options.decimal or ".")
@@ -96,37 +107,30 @@ def _source(data: files.Bytes, options: ReadOptions) -> Source:
 
 
 def _cells(
-    data: files.Bytes, path: files.PathLike, options: ReadOptions, to_predict: Collection[str]
+    source: Source, path: files.PathLike, options: ReadOptions, to_predict: Collection[str]
 ) -> Cells:
-    source = _source(data, options)
-    text = source.text
     first_line = options.header if isinstance(options.header, int) else 1
-    sample = take_sample(text, source.separator, first_line)
+    sample = take_sample(source, source.offset_of(first_line))
     if not sample.rows:
         raise InputError("the file is empty" if options.header is None else "--header finds no row")
-    shape = Shape.of(sample)
-    limits.enforce(shape.width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
+    profile = Profile.of(sample, has_model=bool(to_predict))
+    limits.enforce(profile.width, 2 * limits.FEATURES, "columns are in it", "keep fewer columns")
     for row in sample.rows:
-        refuse_swallowed_rows(row, sample.separator, shape)
-    layout = find_layout(sample, shape, options.header, to_predict)
+        refuse_swallowed_rows(row, profile)
 
-    if options.decimal is not None:
-        marks = Marks(options.decimal, given=True)
-    elif source.marks is not None:
-        marks = source.marks
-    else:
-        below = shape.rows[1:] or shape.rows
-        marks = find_marks(([row[j] for row in below] for j in shape.numeric), sample.separator)
+    top = find_top(sample.rows, profile, options, to_predict)
+    foot = find_foot(top.first_data, profile, doubting=options.doubts_rows)
+    body = read_body(top, foot.end, profile)
+    remarks = source.remarks + top.remarks + foot.remarks + body.remarks
+
+    marks = _marks(source, profile, options.decimal)
     decimal = marks.decimal or marks.customary or "."
+    columns = body.columns
+    while options.doubts_rows and (name := summary_at_foot(columns, profile, decimal)):
+        columns = [column[:-1] for column in columns]
+        remarks.append(f"skipped the row {name!r} at the foot, which sums up the others")
 
-    body = read_body(text, sample.separator, layout, shape)
-    header = layout.names if layout.header else None
-    kept = without_strays(body.columns, header, shape, decimal, keep_empty_rows=bool(to_predict))
-    if len(kept.columns[0]) == 0:
-        raise InputError("there are no rows below the header")
-    remarks = source.remarks + layout.remarks + body.remarks + kept.remarks
-
-    names, columns = _named_columns(layout.names, kept.columns)
+    names, columns = _named_columns(top.names, columns)
     row_names = None
     while len(names) > 1 and _ROW_NAMES.fullmatch(names[0]):
         row_names, names, columns = columns[0], names[1:], columns[1:]
@@ -138,13 +142,21 @@ def _cells(
         separator=sample.separator,
         decimal=decimal,
         encoding=source.encoding,
-        header_line=layout.header.line if layout.header else None,
-        first_data_line=layout.first_data.line,
+        header_line=top.header.line if top.header else None,
+        first_data_line=top.first_data.line,
         row_names=row_names is not None,
         sheet=source.sheet,
-        regular=not (body.mended or body.remarks or kept.remarks),
     )
     return Cells(names, columns, row_names, marks, form, [f"{path}: {text}" for text in remarks])
+
+
+def _marks(source: Source, profile: Profile, given: str | None) -> Marks:
+    if given is not None:
+        return Marks(given, given=True)
+    if source.marks is not None:
+        return source.marks
+    rows = profile.rows[1:] or profile.rows
+    return find_marks(([row.cells[j] for row in rows] for j in profile.numeric), profile.separator)
 
 
 def _named_columns(

@@ -1,7 +1,7 @@
 """From a sheet of an .xlsx workbook to the text of its CSV export, at full precision.
 
-Calamine reads the values. It does not give number formats, and it allocates every cell between
-the sheet's corners, so those two things are looked up in the workbook's XML first.
+Calamine reads the values. It gives neither number formats nor formulas, and it allocates every
+cell between the sheet's corners, so the sheet's XML is searched for those things first.
 """
 
 import datetime
@@ -10,66 +10,63 @@ import posixpath
 import re
 import zipfile
 import zlib
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
 from decimal import Decimal
-from functools import cached_property
+from functools import cache
+from itertools import pairwise
 from xml.etree import ElementTree
 
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, CellError
 
 from pyport import files
 from pyport.errors import InputError
-from pyport.tables.numerals import Marks, is_number, mark_shown
-from pyport.tables.rows import Source, joined
+from pyport.tables.number_format import Marks, is_number, mark_shown
+from pyport.tables.profile import Profile
+from pyport.tables.records import SAMPLE_ROWS, Source, joined, take_sample
 from pyport.text import listing
 
-_COVER_SHARE = 0.1  # A sheet with fewer cells than this share of the fullest one's is a cover.
+_WIDEST_GAP = 26  # A cell beyond more empty columns than this is no part of the table.
 _FREE_AREA = 2_000_000  # So many cells cost little, however few of them are filled.
 _AREA_PER_CELL = 50  # Beyond that, a sheet this sparse has a stray cell.
-_SAMPLE_ROWS = 40
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
-_FILLED_CELL = re.compile(rb"<(?:\w+:)?c\s([^>]*)(?<!/)>(?!</)")
-_REFERENCE = re.compile(rb"""\br=["']([A-Z]+)([0-9]+)""")
-_STYLE = re.compile(rb"""\bs=["']([0-9]+)""")
+_TAG = re.compile(
+    rb"""<(?:[\w.-]+:)?(?:(row)|c)(?=[\s/>])
+    (?:\s+(?:r\s*=\s*["']([A-Za-z]*)([0-9]+)["']|s\s*=\s*["']([0-9]+)["']|[^\s>/]+))*+
+    \s*(/|>\s*</)?  # It is empty.
+    (>\s*<(?:[\w.-]+:)?f[\s/>])?  # It holds a formula.
+    """,
+    re.VERBOSE,
+)
+_CELL_END = re.compile(rb"</(?:[\w.-]+:)?c>")
+_RESULT = re.compile(rb"""[<:]v(?:\s[^>]*)?>([^<]+)|[<:]is>""")
+
+_Place = tuple[int, int]  # A row and a column, both counting from 0.
 
 
 @dataclass(frozen=True)
 class _Part:
     name: str
     visible: bool
-    xml: bytes
-
-    @cached_property
-    def cell_count(self) -> int:
-        """The cells that hold a value or a text, each of which has an opening and a closing tag."""
-        return (self.xml.count(b"v>") + self.xml.count(b"is>")) // 2
-
-    @cached_property
-    def has_merged_cells(self) -> bool:
-        return b"mergeCell" in self.xml
-
-
-@dataclass(frozen=True)
-class _Place:
-    row: int  # Both count from 0.
-    column: int
-    reference: str
-    style: int
+    path: str  # In the archive.
 
 
 def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Source:
-    """The sheet that is `wanted`, or else the first visible one that is not a mere cover."""
+    """The sheet that is `wanted`, or else the first visible one that holds a table."""
     try:
         archive = zipfile.ZipFile(io.BytesIO(data))
+        if "xl/workbook.xml" not in archive.namelist():
+            raise InputError(
+                f"it is a zip archive of {listing(archive.namelist(), 3)}, and no .xlsx workbook: "
+                "unpack it first, or save an .ods or .xlsb sheet as .xlsx or CSV"
+            )
         files.check_size(sum(part.file_size for part in archive.infolist()), "it, unpacked")
         parts = _parts(archive)
-        part = _choose(parts, wanted)
-        _refuse_stray_cell(part)
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
-        sheet = book.get_sheet_by_name(part.name, load_merged_cells=part.has_merged_cells)
-        rows = _rows(sheet, part, _formats(archive), decimal)
+        if wanted is not None:
+            return _read(archive, book, _named(parts, wanted), decimal)
+        source = _first_table(_read(archive, book, part, decimal) for part in parts if part.visible)
     except InputError:
         raise
     except (
@@ -84,10 +81,9 @@ def read_sheet(data: bytes, wanted: str | int | None, decimal: str) -> Source:
         raise InputError(
             f"it is not a readable .xlsx spreadsheet ({error}): save it as .xlsx or CSV"
         ) from None
-    remarks = []
-    if wanted is None and len(parts) > 1:
-        remarks.append(f"read sheet {part.name!r} only; --sheet names another")
-    return Source(joined(rows), ",", remarks, sheet=part.name, marks=_marks(sheet))
+    if len(parts) == 1:
+        return source
+    return replace(source, remarks=[f"read sheet {source.sheet!r} only; --sheet names another"])
 
 
 def _parts(archive: zipfile.ZipFile) -> list[_Part]:
@@ -96,70 +92,124 @@ def _parts(archive: zipfile.ZipFile) -> list[_Part]:
     parts = []
     for sheet in ElementTree.fromstring(archive.read("xl/workbook.xml")).iterfind(".//{*}sheet"):
         link = next((value for key, value in sheet.items() if key.endswith("}id")), "")
-        xml = archive.read(posixpath.normpath(posixpath.join("/xl", targets[link])).lstrip("/"))
-        parts.append(_Part(sheet.attrib["name"], sheet.get("state", "visible") == "visible", xml))
+        path = posixpath.normpath(posixpath.join("/xl", targets[link])).lstrip("/")
+        parts.append(_Part(sheet.attrib["name"], sheet.get("state", "visible") == "visible", path))
     return parts
 
 
-def _choose(parts: list[_Part], wanted: str | int | None) -> _Part:
-    visible = [part for part in parts if part.visible]
-    if wanted is None and len(visible) == 1:
-        return visible[0]
-    if wanted is None:
-        most = max(part.cell_count for part in visible)
-        return next(part for part in visible if part.cell_count >= _COVER_SHARE * most)
+def _named(parts: list[_Part], wanted: str | int) -> _Part:
     for part in parts:
         if part.name.casefold() == str(wanted).casefold():
             return part
-    for number, part in enumerate(visible, start=1):
+    for number, part in enumerate((part for part in parts if part.visible), start=1):
         if str(number) == str(wanted):
             return part
     names = listing(part.name for part in parts)
     raise InputError(f"it has no sheet {wanted!r}: give --sheet one of {names}")
 
 
+def _first_table(sheets: Iterable[Source]) -> Source:
+    """The first sheet with rows whose cells fit their columns, or failing that the fullest."""
+    others = []
+    for sheet in sheets:
+        sample = take_sample(sheet)
+        rows = [row for row in sample.rows if row.filled > 1]
+        if len(rows) > 1 and any(map(Profile.of(sample).is_data, rows)):
+            return sheet
+        others.append(sheet)
+    return max(others, key=lambda sheet: len(sheet.text))
+
+
+def _read(archive: zipfile.ZipFile, book: CalamineWorkbook, part: _Part, decimal: str) -> Source:
+    xml = archive.read(part.path)
+    # XlsxWriter stores 0 for each result, and asks for all of them to be worked out on opening.
+    is_unopened = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+    styles = _styles_of_filled_cells(xml, part.name, b"0" if is_unopened else b"")
+    _refuse_stray_cell(styles, part.name)
+
+    has_merged_cells = b"mergeCell" in xml
+    sheet = book.get_sheet_by_name(part.name, load_merged_cells=has_merged_cells)
+    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+    rows = [[_text(value, decimal) for value in row] for row in values]
+    if formats := _formats(archive):
+        for (i, j), style in styles.items():
+            if style in formats and _is_inside(rows, i, j) and type(values[i][j]) in (int, float):
+                text = _formatted(_text(values[i][j], "."), formats[style])
+                rows[i][j] = text.replace(".", decimal)
+    if has_merged_cells:
+        _spread_merged_cells(sheet, rows)
+    return Source(joined(rows), ",", [], sheet=part.name, marks=_marks(values[:SAMPLE_ROWS]))
+
+
+def _styles_of_filled_cells(xml: bytes, sheet: str, placeholder: bytes) -> dict[_Place, bytes]:
+    """Refuses a formula whose result is absent, or is the `placeholder`."""
+    styles = {}
+    row = column = -1
+    for tag in _TAG.finditer(xml):
+        is_row, letters, digits, style, is_empty, has_formula = tag.groups()
+        # A row or a cell that has no reference follows the one before it.
+        if is_row:
+            row, column = int(digits) - 1 if digits else row + 1, -1
+            continue
+        column = _column_number(letters) if letters else column + 1
+        if is_empty:
+            continue
+        place = int(digits) - 1 if digits else row, column
+        styles[place] = style or b"0"
+        if has_formula and not _has_result(xml, tag, placeholder):
+            raise InputError(
+                f"the formula in cell {_reference(place)} of sheet {sheet!r} was never calculated: "
+                "open the file in a spreadsheet program, recalculate it and save it"
+            )
+    return styles
+
+
+def _has_result(xml: bytes, cell: re.Match[bytes], placeholder: bytes) -> bool:
+    if re.search(rb"""\st=["']str["']""", cell[0]):  # Text, which may be empty.
+        return True
+    end = _CELL_END.search(xml, cell.end())
+    result = end and _RESULT.search(xml, cell.end(), end.start())
+    return bool(result and result[1] != placeholder)
+
+
+@cache
 def _column_number(letters: bytes) -> int:
     number = 0
-    for letter in letters:
+    for letter in letters.upper():
         number = 26 * number + letter - ord("A") + 1
-    return number
+    return number - 1
 
 
-def _filled_cells(xml: bytes) -> Iterator[_Place]:
-    for cell in _FILLED_CELL.finditer(xml):
-        if reference := _REFERENCE.search(cell[1]):
-            letters, row = reference.groups()
-            style = _STYLE.search(cell[1])
-            yield _Place(
-                row=int(row) - 1,
-                column=_column_number(letters) - 1,
-                reference=(letters + row).decode(),
-                style=int(style[1]) if style else 0,
-            )
+def _reference(place: _Place) -> str:
+    row, column = place
+    letters = ""
+    while column >= 0:
+        column, letter = divmod(column, 26)
+        letters = chr(ord("A") + letter) + letters
+        column -= 1
+    return f"{letters}{row + 1}"
 
 
-def _refuse_stray_cell(part: _Part) -> None:
-    # A quick bound first. It also counts cells that have a style and no value.
-    rows = re.findall(rb"""row\s[^>]*?\br=["']([0-9]+)""", part.xml)
-    far_columns = set(re.findall(rb""" r=["']([A-Z]{2,3})""", part.xml))
-    width = max(map(_column_number, far_columns | {b"Z"}))
-    area = max(map(int, rows), default=_FREE_AREA) * width
-    if area <= _FREE_AREA:
+def _refuse_stray_cell(places: Collection[_Place], sheet: str) -> None:
+    if not places:
         return
-    allowed = max(_FREE_AREA, _AREA_PER_CELL * part.cell_count)
-    if rows and area <= allowed:
+    columns = sorted({column for _, column in places})
+    beyond_gap = [right for left, right in pairwise(columns) if right - left > _WIDEST_GAP + 1]
+    lowest = max(places)
+    area = (lowest[0] + 1) * (columns[-1] + 1)
+    if beyond_gap:
+        stray = next(place for place in places if place[1] == beyond_gap[-1])
+    elif area > max(_FREE_AREA, _AREA_PER_CELL * len(places)):
+        stray = lowest
+    else:
         return
-    height = width = 0
-    for place in _filled_cells(part.xml):
-        height, width = max(height, place.row + 1), max(width, place.column + 1)
-        if height * width > allowed:
-            raise InputError(
-                f"cell {place.reference} of sheet {part.name!r} lies far from the table: "
-                "clear it, or name another --sheet"
-            )
+    raise InputError(
+        f"cell {_reference(stray)} of sheet {sheet!r} lies far from the table: "
+        "clear it, or name another --sheet"
+    )
 
 
-def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
+def _formats(archive: zipfile.ZipFile) -> dict[bytes, str]:
     """The styles that change what a number means, each with "%" or its zeros, as in 007."""
     if "xl/styles.xml" not in archive.namelist():
         return {}
@@ -172,37 +222,18 @@ def _formats(archive: zipfile.ZipFile) -> dict[int, str]:
         code = codes.get(style.get("numFmtId", ""), "")
         without_literals = re.sub(r'"[^"]*"|[\\_*].|\[[^]]*\]', "", code)
         if "%" in without_literals:
-            formats[number] = "%"
+            formats[b"%d" % number] = "%"
         elif re.fullmatch("00+", code):
-            formats[number] = code
+            formats[b"%d" % number] = code
     return formats
 
 
-def _marks(sheet: CalamineSheet) -> Marks:
+def _marks(top: Iterable[Sequence[object]]) -> Marks:
     """True numbers get a point, which says nothing about a 1.250 that was typed as text."""
-    top = sheet.to_python(nrows=_SAMPLE_ROWS)
     texts = [cell for row in top for cell in row if isinstance(cell, str) and is_number(cell)]
     if mark_shown(texts) != "." and any("." in text for text in texts):
         return Marks(None, None)
     return Marks()
-
-
-def _rows(
-    sheet: CalamineSheet, part: _Part, formats: dict[int, str], decimal: str
-) -> list[list[str]]:
-    values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
-    rows = [[_text(value, decimal) for value in row] for row in values]
-
-    if formats:
-        for place in _filled_cells(part.xml):
-            if place.style in formats and _is_inside(rows, place.row, place.column):
-                value = values[place.row][place.column]
-                if type(value) in (int, float):
-                    text = _formatted(_text(value, "."), formats[place.style])
-                    rows[place.row][place.column] = text.replace(".", decimal)
-    if part.has_merged_cells:
-        _spread_merged_cells(sheet, rows)
-    return rows
 
 
 def _spread_merged_cells(sheet: CalamineSheet, rows: list[list[str]]) -> None:
@@ -223,6 +254,8 @@ def _is_inside(rows: list[list[str]], row: int, column: int) -> bool:
 
 
 def _text(value: object, decimal: str) -> str:
+    if isinstance(value, str):
+        return value.replace("\r\n", "\n").replace("\r", "\n")  # Only rows end in a return.
     if isinstance(value, float):
         if value.is_integer() and abs(value) < 1e16:
             return str(int(value))

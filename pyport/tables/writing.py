@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 from numpy.typing import NDArray
 
 from pyport.checks import Ints
-from pyport.tables.numerals import is_number
+from pyport.tables.number_format import is_number
 from pyport.text import printable
 
 if TYPE_CHECKING:

@@ -17,6 +17,9 @@ def factor(cells):
     [
         (["Yes", " yes", "NO", "Yes", "No", "No", None], ["No", "Yes"], [1, 1, 0, 1, 0, 0, -1]),
         (["M", "m", "M", "F"], ["F", "M"], [1, 1, 1, 0]),
+        (["m", "M", "Male", "male", "M"], ["M", "Male"], [0, 0, 1, 1, 0]),
+        (["Mill Road", "Mill road", "Mill Road"], ["Mill Road"], [0, 0, 0]),
+        (["Old Mill Road", "Old Mill road", "Quay"], ["Old Mill Road", "Quay"], [0, 0, 1]),
         (["café", "cafe\u0301", "café", "tea"], ["café", "tea"], [0, 0, 0, 1]),
         (["1", "1.0", "+1", "1", "-1"], ["-1", "1"], [1, 1, 1, 1, 0]),
         ([1.0, 0.0, np.nan], [0, 1], [1, 0, -1]),
@@ -31,14 +34,25 @@ def factor(cells):
 def test_levels_and_codes(cells, levels, codes):
     found = factor(cells)
     assert (found.levels, found.codes.tolist()) == (levels, codes)
+    groups = raw_table(pd.DataFrame({"y": cells}), "the data").identities("y")
+    assert (np.equal.outer(groups, groups) == np.equal.outer(codes, codes)).all()
+    assert ((groups == MISSING) == (found.codes == MISSING)).all()
 
 
 @pytest.mark.parametrize(
-    "cells", [["a", "A", "b"], ["CO", "Co", "Fe"], ["AABB", "aabb", "x"], ["mW", "MW", "kW"]]
+    "cells",
+    [
+        ["a", "A", "b"],
+        ["CO", "Co", "Fe"],
+        ["AABB", "aabb", "x"],
+        ["mW", "MW", "kW"],
+        ["m", "M", "k"],
+    ],
 )
 def test_codes_that_differ_in_case_stop_until_the_user_says(tmp_path, cells):
     with pytest.raises(InputError, match=f"{cells[0]!r}.*--spellings"):
         factor(cells)
+    assert raw_table({"y": cells}, "the data").identities("y").tolist() == [0, 0, 1]
     path = tmp_path / "data.csv"
     pd.DataFrame({"x": [1, 5, 2], "y": cells}).to_csv(path, index=False)
     for spellings, count in (("merge", 2), ("keep", 3)):
@@ -46,7 +60,7 @@ def test_codes_that_differ_in_case_stop_until_the_user_says(tmp_path, cells):
             raw_table(path, "the data", ReadOptions(spellings=spellings)),
             raw_table(read_table(path, spellings=spellings), "the data"),
         ):
-            assert len(raw.factor("y").levels) == count
+            assert len(raw.factor("y").levels) == raw.identities("y").max() + 1 == count
 
 
 @pytest.mark.parametrize(

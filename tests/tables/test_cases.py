@@ -1,5 +1,6 @@
 """Files that are easily misread, through the commands and through `read_table`."""
 
+import re
 from pathlib import Path
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pytest
 
 import pyport
 from pyport.errors import InputError
+from pyport.schema import raw_table
 
 CASES = Path(__file__).with_name("cases")
 
@@ -26,6 +28,7 @@ CASES = Path(__file__).with_name("cases")
         ("text_no_header.csv", {"header": "none"}, 13, 2, ["no", "yes"]),
         ("first_row_empty.data", {}, 13, 2, ["no", "yes"]),
         ("first_row_missing.data", {}, 13, 2, ["no", "yes"]),
+        ("small_first.xlsx", {}, 40, 2, ["no", "yes"]),
         ("double_tab.txt", {}, 12, 2, ["no", "yes"]),
     ],
 )
@@ -58,12 +61,56 @@ def test_ordinary_margins(file):
         ("text_no_header.csv", "could be a header or data: use --header 1"),
         ("widen_nohdr.csv", "has 3 cells, not 5"),
         ("stray_cell.xlsx", "cell CQ1048576 of sheet 'S' lies far from the table"),
+        ("far_cell.xlsx", "cell XFD100 of sheet .* lies far from the table"),
+        ("far_no_refs.xlsx", r"cell [A-Z]{3}\d+ of sheet .* lies far from the table"),
+        ("formulas.xlsx", "formula in cell B3 .* never calculated: open the file .* save it"),
+        ("second_heading.csv", "line 2 .* use --skip 2 "),
+        ("three_headings.csv", "line 2 .* use --skip 2:3 "),
+        ("footnotes.xlsx", "line 26 .* use --skip 26:28 "),
     ],
 )
 def test_refused_with_the_cause(pyport_command, file, message):
-    assert message in pyport_command("train", CASES / file, status=2).stderr
+    assert re.search(message, pyport_command("train", CASES / file, status=2).stderr)
     with pytest.raises(InputError, match=message):
         pyport.train(pyport.read_table(CASES / file))
+
+
+@pytest.mark.parametrize(
+    ("file", "typed", "lines", "names", "rows"),
+    [
+        ("second_heading.csv", "2", [2], ["RespondentID", "Smoke?", "Drink?", "Steak?"], 60),
+        ("three_headings.csv", "2,3", [2, 3], ["StartDate", "Duration", "Q1", "Q2"], 60),
+        ("footnotes.xlsx", "26:28", range(26, 29), ["plot", "height", "soil", "flowered"], 24),
+    ],
+)
+def test_skip_settles_it(pyport_command, file, typed, lines, names, rows):
+    frame = pyport.read_table(CASES / file, skip=lines)
+    assert (frame.columns.tolist(), len(frame)) == (names, rows)
+    result = pyport_command("train", CASES / file, "--skip", typed, "--keep", ",".join(names[1:-1]))
+    assert f"{rows} rows" in result.stdout
+    assert f"skipped {len(lines)} line" in result.stderr
+
+
+def test_a_list_of_choices_is_no_decimal(pyport_command):
+    path = CASES / "multiple_choice.csv"
+    assert "--categorical" in pyport_command("train", path, status=2).stderr
+    for data, options in ((path, {"categorical": ["devices"]}), (pyport.read_table(path), {})):
+        devices = pyport.train(data, **options).model.schema.columns[1]
+        assert "1,3" in devices.categories
+
+
+def test_a_word_among_numbers_may_be_a_category():
+    frame = pd.DataFrame({"cylinders": [*"468" * 20, "rotary"], "y": [*"ab" * 30, "a"]})
+    with pytest.raises(InputError, match=r"'rotary', which is not a number.*--categorical"):
+        pyport.train(frame)
+
+
+def test_a_doubled_space_makes_no_second_subject():
+    assert raw_table(CASES / "group_spaces.csv", "the data").identities("who").max() + 1 == 40
+
+
+def test_per_cents_in_cells_that_have_no_reference():
+    assert pyport.read_table(CASES / "percent_no_refs.xlsx")["p"].tolist() == list(range(1, 41))
 
 
 def test_a_numbered_header():

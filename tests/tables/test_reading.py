@@ -1,4 +1,7 @@
+import bz2
 import csv
+import gzip
+import lzma
 
 import numpy as np
 import pandas as pd
@@ -156,8 +159,9 @@ def test_headers_that_are_hard_to_tell(tmp_path, text, names, rows):
     [
         ("colour,x\n#ff0000,1\n#00ff00,2\n#0000ff,\n", ["#ff0000", "#00ff00", "#0000ff"]),
         ("rank,x,y\n# 1,5,a\n# 2,6,b\n", ["# 1", "# 2"]),
-        ("x,y\n1,a\n#N/A,c\n2,b\n3,a\n", ["1", "#N/A", "2", "3"]),
-        ("name,x,y\nAl,1,a\nBo,2,b\nMary Ann Lee,,\n", ["Al", "Bo", "Mary Ann Lee"]),
+        ("x,y\n1,a\n#N/A,c\n2,b\n3,a\n", ["1", None, "2", "3"]),
+        ("name,x,y\nAl,1,a\nBo Li,2,b\nAnn Lee,,\n", ["Al", "Bo Li", "Ann Lee"]),
+        ("x,y\n1,a\nNA,NA\n2,b\n,\n3,a\nNA,NA\n", ["1", None, "2", "3", None]),
         ("firm,x\nBP,3\nEni,9\nOMV,4\nTotal,7\n", ["BP", "Eni", "OMV", "Total"]),
         ("skill,x\nLow,1\nAverage,2\nHigh,3\nAverage,2\n", ["Low", "Average", "High", "Average"]),
         ("name,x\nAl,1\nBo,2\nCy,3\nAverage Joe,2\n", ["Al", "Bo", "Cy", "Average Joe"]),
@@ -181,11 +185,13 @@ def test_data_that_look_like_comments_notes_or_totals_stay(tmp_path, text, first
         ("x;y\n1.250;a\n1.300,5;b\n", [1250, 1300.5]),
         ('x,y\n"$1,250",a\n$980.50,b\n-$3,c\n', [1250, 980.5, -3]),
         ("x,y\n1.250,a\n980,b\n", [1.25, 980]),
+        ("x,y\n1,a\n-nan,b\n2,a\n", [1, np.nan, 2]),
+        ("x,y\n1,a\n-nan,b\n$2,a\n", [1, np.nan, 2]),
         ("x,y\n12%,a\n7.5 %,b\n0,a\n", [12, 7.5, 0]),
     ],
 )
 def test_marks_that_have_one_plain_reading(tmp_path, text, numbers):
-    assert read(tmp_path, text)["x"].tolist() == numbers
+    np.testing.assert_array_equal(read(tmp_path, text)["x"], numbers)
 
 
 @pytest.mark.parametrize(
@@ -214,6 +220,11 @@ def test_each_refusal_names_the_override_that_helps(tmp_path, content, remedy, o
         {"decimal": ";"},
         {"header": 0},
         {"header": 99},
+        {"skip": 2},
+        {"skip": [0]},
+        {"skip": ["2"]},
+        {"skip": [99]},
+        {"skip": range(1, 10**12)},
         {"sheet": 1.5},
         {"encoding": "nonesuch"},
         {"encoding": "hex"},
@@ -232,9 +243,7 @@ def test_the_form_tells_another_reader_how_to_read_the_file(tmp_path):
     form = read_cells(tmp_path / "data.csv").form
     assert (form.separator, form.decimal, form.encoding) == (";", ",", "cp1252")
     assert (form.header_line, form.first_data_line, form.row_names) == (3, 4, True)
-    assert (form.sheet, form.regular) == (None, True)
-    (tmp_path / "data.csv").write_bytes(SAVED["notes"].encode())
-    assert not read_cells(tmp_path / "data.csv").form.regular
+    assert form.sheet is None
 
 
 def test_a_wide_table_with_odd_columns_in_its_middle(tmp_path):
@@ -260,19 +269,20 @@ def test_numbers_are_rounded_correctly_and_can_be_edited(tmp_path):
         (TEXT.replace("count", "y"), "two columns named 'y'"),
         (
             "\n".join([LINES[0], "cm,n,name,class", *LINES[1:]]),
-            "line 1 .* and line 2 .* both look like",
+            "line 2 .* does not fit the columns: use --skip 2 .* --header 2",
         ),
         ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n7,8\n", "line 5 .* has 2 cells, not 3"),
         ('"Survey\n' + TEXT, "quote opened on line 1"),
         ("3.8,no\n" + "1,2,no\n3,4,yes\n", "line 1 .* has 2 cells, not 3"),
         ("p0,,\np1,1,2\np2,3,5\np3,4,9\n", "line 1 .* could be a header or data"),
-        ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n9,12,\n", "row 4, the last, is the total"),
+        ("a,b,y\n1,2,x\n3,4,z\n5,6,x\n9,12,\n", "row 4 .* looks like a total"),
         ("y,a\nx,1\nz,3\nx,5\nTotal,10\n", "row 4 .* looks like a total"),
         ("y,a\nx,1\nx Total,1\nz,3\nz,5\nz,1\nz Total,9\nTotal,10\n", "row 2 .* like a total"),
         ("a,y\n12%,x\n0.2,z\n", "holds '0.2', which has no % sign"),
         ("a;y\n1,5;x\n2,5;z\n3.5;x\n", "holds '3.5', which does not suit a decimal comma"),
         ('a,y\n1,x\n2,z\n3,x\n4,"z\n5,x\n6,z\n', "quote opened on line 5"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR\x81\x8d", "not text"),
+        ('x,z\n0.5,"2,5"\n1.5,"3.5"\n2.5,"4,5"\n', "does not suit a decimal comma"),
         (b"PK\x03\x04 cut short", "not a readable .xlsx"),
     ],
 )
@@ -286,3 +296,24 @@ def test_a_file_beyond_the_limit_is_not_read(tmp_path):
         file.truncate(limits.FILE_BYTES + 1)
     with pytest.raises(InputError, match="the limit is 2,147,483,648"):
         read_table(tmp_path / "huge.csv")
+
+
+@pytest.mark.parametrize(
+    ("write", "message"),
+    [
+        (lambda path: path.write_bytes(gzip.compress(TEXT.encode())), "gzip: unpack it"),
+        (lambda path: path.write_bytes(bz2.compress(TEXT.encode())), "bzip2: unpack it"),
+        (lambda path: path.write_bytes(lzma.compress(TEXT.encode())), "xz: unpack it"),
+        (CLEAN.to_parquet, "Parquet file: save it as CSV"),
+        (CLEAN.to_feather, "Feather file: save it as CSV"),
+        (lambda path: CLEAN.to_csv(path, compression="zip"), "zip archive of 'data'.* unpack it"),
+    ],
+)
+def test_another_format_is_named(tmp_path, write, message):
+    write(tmp_path / "data")
+    with pytest.raises(InputError, match=message):
+        read_table(tmp_path / "data")
+
+
+def test_names_that_start_as_another_format_does(tmp_path):
+    assert read(tmp_path, "PAR1,PAR2\n1,5\n3,2\n").shape == (2, 2)

@@ -1,5 +1,8 @@
 import datetime
+import re
+import zipfile
 
+import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
@@ -89,3 +92,47 @@ def test_text_with_a_point_that_may_mark_thousands(saved):
 def test_numbers_typed_as_text_do_not_change_the_real_ones(saved):
     frame = read_table(saved(workbook(data=[["a", "b"], ["7,3", 2.125], ["6,4", 3.375]])))
     assert frame.to_dict("list") == {"a": [7.3, 6.4], "b": [2.125, 3.375]}
+
+
+def test_a_cover_of_names_and_values_is_no_table_but_two_rows_are(saved):
+    cover = [["Title", "Survey"], ["Author", "Ann"], ["Year", 2024]]
+    frame = read_table(saved(workbook(cover=cover, data=ROWS[:2], log=ROWS * 50)))
+    assert frame.to_dict("list") == {"x": [1.5], "y": ["a"]}
+
+
+def test_lines_are_a_sheets_rows_even_if_a_cell_has_several(saved):
+    path = saved(workbook(data=[["x\nin cm", "y"], ["How\ntall?", "Which?"], *ROWS[1:] * 3]))
+    with pytest.raises(InputError, match="--skip 2 "):
+        read_table(path)
+    assert read_table(path, skip=[2]).to_dict("list")["x\nin cm"] == [1.5, 2, 3.25] * 3
+
+
+def test_a_cell_past_a_wide_gap_is_refused_however_long_the_table(saved):
+    book = workbook(data=ROWS[:1] + ROWS[1:] * 300)
+    book["data"]["BA7"] = 1
+    with pytest.raises(InputError, match="cell BA7"):
+        read_table(saved(book))
+
+
+@pytest.mark.parametrize(
+    ("cell", "is_recalculated", "expected"),
+    [
+        ('<c r="A3"><f>1+1</f><v>2</v></c>', False, 2),
+        ('<c r="A3"><f t="shared" si="0"/><v>0</v></c>', False, 0),
+        ('<c r="A3" t="str"><f>IF(1,"")</f><v></v></c>', False, np.nan),
+        ('<c r="A3"><f>1+1</f></c>', False, None),
+        ('<c r="A3"><f>1+1</f><v>0</v></c>', True, None),
+    ],
+)
+def test_a_formula_counts_only_with_its_result(saved, tmp_path, cell, is_recalculated, expected):
+    book = workbook(data=ROWS)
+    book.calculation.fullCalcOnLoad = is_recalculated
+    path = tmp_path / "edited.xlsx"
+    with zipfile.ZipFile(saved(book)) as old, zipfile.ZipFile(path, "w") as new:
+        for name in old.namelist():
+            new.writestr(name, re.sub(b'<c r="A3".*?</c>', cell.encode(), old.read(name)))
+    if expected is None:
+        with pytest.raises(InputError, match="formula in cell A3"):
+            read_table(path)
+    else:
+        np.testing.assert_array_equal(read_table(path)["x"], [1.5, expected, 3.25])

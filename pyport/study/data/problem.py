@@ -96,7 +96,7 @@ def pose_problem(
     columns, values = read_features(raw, found, rows, remarks)
     remarks += imputation_remarks(values, columns, raw.where)
     identifiers = [name for name in identifiers if name != label]
-    schema = Schema(label, outcome.levels, columns, raw.spellings or "auto", identifiers)
+    schema = Schema(label, outcome.levels, columns, raw.matching, identifiers)
     table = Table(schema, values, outcome.codes)
 
     if counts is None:

@@ -1,4 +1,4 @@
-"""The one grammar for numbers, and the marks of a missing value.
+"""What a number looks like, and what stands for a missing value.
 
 The patterns suit both Python's `re` and Arrow's RE2.
 """
@@ -10,7 +10,8 @@ from dataclasses import dataclass
 MISSING_TEXT = frozenset(
     ["", "NA", "N/A", "n/a", "#N/A", "<NA>", "NaN", "nan", "NULL", "null", "?"]
 )
-MISSING_NUMBER = MISSING_TEXT | {"na", "Na", "NAN", "-", "."}  # Among text, these are values.
+# Among text, these are values. C's printf gives NaN a sign.
+MISSING_NUMBER = MISSING_TEXT | {"na", "Na", "NAN", "-", ".", "-nan", "+nan", "-NaN", "-nan(ind)"}
 SHEET_ERROR = re.compile(r"#(REF!|DIV/0!|VALUE!|NAME\?|NUM!|NULL!|SPILL!|CALC!)")
 
 OTHER_MARK = {".": ",", ",": "."}
@@ -34,8 +35,15 @@ def _pattern(mark: str) -> str:
 NUMBER = {mark: _pattern(mark) for mark in ".,"}
 ORNAMENT = {mark: f"[{OTHER_MARK[mark]}{_GROUPING}{_CURRENCY}%]" for mark in ".,"}
 ANY_NUMBER = "|".join(NUMBER.values())
+FRACTION = "[.,][0-9]"
+
+EXACT_DIGITS = 15  # A whole number of more digits may not survive floating point.
+CODE = f"^(0[0-9]+|[0-9]{{{EXACT_DIGITS + 1},}})$"  # Digits that a number would not give back.
 
 _MATCHERS = {mark: re.compile(pattern).match for mark, pattern in NUMBER.items()}
+_ONE_READING = re.compile(  # Three digits after the mark may be thousands.
+    f"(?P<sign>{_SIGN}?)(?P<whole>[0-9]+)(?:[.,](?P<fraction>[0-9]{{1,2}}|[0-9]{{4,}}))?"
+)
 
 
 @dataclass(frozen=True)
@@ -61,18 +69,38 @@ def value_of(cell: str, mark: str = ".") -> float | None:
     return None
 
 
+def decimals_in(cell: str, mark: str) -> int:
+    """The number of digits that were typed after the decimal mark."""
+    fraction = re.search(f"[{mark}]([0-9]+)", cell)
+    return len(fraction[1]) if fraction else 0
+
+
+def standard_spelling(cell: str) -> str:
+    """1 for +1 and 1.0, and 1.5 for 1,5. Other cells, 007 and 1.10 among them, stay as they are."""
+    number = _ONE_READING.fullmatch(cell)
+    if number is None:
+        return cell
+    sign = "" if number["sign"] in ("", "+") else "-"
+    fraction = number["fraction"] or ""
+    if not fraction.strip("0"):
+        return sign + number["whole"]
+    return f"{sign}{number['whole']}.{fraction}"
+
+
 def find_marks(columns: Iterable[list[str]], separator: str) -> Marks:
     """The decimal mark of a file, from the first cells of its columns of numbers."""
     shown, hinted = set(), set()
     customary: str | None = "," if separator == ";" else "."
     for cells in columns:
         mark = mark_shown(cells)
-        if mark is not None and _are_like_codes(cells):
-            hinted.add(mark)
+        if mark is not None and repeats(len(set(cells)), len(cells)):
+            hinted.add(mark)  # Sections 1.1 and 1.2 need not follow the file's mark.
         elif mark is not None:
             shown.add(mark)
         if separator not in ",;" and _may_have_points_for_thousands(cells):
             customary = None
+    if separator == "," and (shown or hinted) == {".", ","}:
+        return Marks(".")
     if len(shown) == 1:
         return Marks(shown.pop())
     if shown or hinted - {customary}:
@@ -89,9 +117,9 @@ def mark_shown(cells: list[str]) -> str | None:
     return None
 
 
-def _are_like_codes(cells: list[str]) -> bool:
-    """A few values that repeat, such as sections 1.1 and 1.2, need not follow the file's mark."""
-    return 2 * len(set(cells)) <= len(cells)
+def repeats(values: int, cells: int) -> bool:
+    """Whether so many cells hold few enough different values for those to be categories."""
+    return 2 * values <= cells
 
 
 def _may_have_points_for_thousands(cells: list[str]) -> bool:
