@@ -120,6 +120,8 @@ def _texts(value: RValue, attribute: str, path: str) -> list[Any] | None:
 
 def _list(value: RValue, path: str) -> RDict | RList:
     names = _texts(value, "names", path)
+    if len(_shape(value)) == 1 and "dimnames" in value.attributes:  # As by() and tapply() give.
+        [names] = _dimnames(value, path)
     items = []
     for i, item in enumerate(value.items):
         step = f"${names[i]}" if names and names[i] else f"[[{i + 1}]]"
@@ -204,11 +206,15 @@ def _array(vector: Any, value: RValue, path: str) -> NDArray[Any]:
     array = vector.reshape(_shape(value), order="F")
     if "dimnames" not in value.attributes:
         return array
+    return NamedArray(array, _dimnames(value, path))
+
+
+def _dimnames(value: RValue, path: str) -> list[Any]:
     dimnames = value.attributes["dimnames"]
     place = f"dimnames({path})"
     axes = [None if axis.kind == "NULL" else list(_vector(axis, place)) for axis in dimnames.items]
     axis_names = _texts(dimnames, "names", place)
-    return NamedArray(array, axes if axis_names is None else RList(axes, axis_names))
+    return axes if axis_names is None else RList(axes, axis_names)
 
 
 def _factor(value: RValue, path: str, *, ordered: bool) -> pd.Categorical | Placeholder:

@@ -62,6 +62,7 @@ R_VALUES = [
     "complex()",
     "list(a = NA_character_, b = NA_integer_)",
     "matrix(list(1, 'a'), 1)",
+    "tapply(1:3, c('a', 'b', 'b'), range)",
     "t.test(c(1, 2, 4))",
     "summary(1:10)",
     "table(a = c(1, 1, 2), b = c('x', 'y', NA), useNA = 'ifany')",
@@ -243,8 +244,9 @@ def test_code_in_an_attribute_goes_back_and_is_never_run(R):
     assert R(f"identical(x, {code})", x=R(code)) is True
 
 
-def test_a_value_never_goes_back_with_an_attribute_missing(R):
-    value = R("structure(1:2, f = function() 1)")
+@pytest.mark.parametrize("code", ["function() 1", "call('f', 1 / 3)", "new.env()"])
+def test_a_value_never_goes_back_with_an_attribute_missing_or_rounded(R, code):
+    value = R(f"structure(1:2, f = {code})")
     assert isinstance(value.r_attributes["f"], Placeholder)
     with pytest.raises(ConversionError, match="cannot go back as it was"):
         R("x", x=value)

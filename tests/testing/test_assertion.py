@@ -206,6 +206,7 @@ COUNTS = "as.table(matrix(c(1, 0, 1, 1), 2, dimnames = list({} = 0:1, {} = 0:1))
         ),
         (DAYS, "table(as.Date('2020-01-01') + c(0, 1, 1))", "table(as.Date(c(0, 1, 1)))"),
         (MEANS, "c(a = 1, b = 2)", "c(b = 1, a = 2)"),
+        (MEANS, "array(list(1, 2), 2, list(c('a', 'b')))", "array(list(1, 2), 2, list(2:1))"),
         (
             pd.DataFrame({"x": [1, 2]}, [7, 9]),
             "data.frame(x = 1:2, row.names = c(7L, 9L))",
