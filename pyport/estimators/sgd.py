@@ -8,7 +8,7 @@ from pyport.checks import real_number, whole_number
 from pyport.estimators.base import LogisticClassifier, Seed
 from pyport.estimators.targets import LabelsLike
 from pyport.estimators.validation import MatrixLike
-from pyport.learners.sgd import SGDSettings, fit_sgd
+from pyport.learners.logistic.sgd import SGDSettings, fit_sgd
 
 
 class SGDLogisticRegression(LogisticClassifier):

@@ -17,9 +17,9 @@ from pyport.learners.gaussian.naive_bayes import fit_naive_bayes
 from pyport.learners.logistic import separation
 from pyport.learners.logistic.batch import OnProgress, Rows, fit_batch, stable_rate
 from pyport.learners.logistic.maximum import PENALTY_IN_WORDS, fit_logistic
+from pyport.learners.logistic.sgd import NOTEBOOK_SETTINGS, SGDSettings, fit_sgd
 from pyport.learners.predictor import Predictor
 from pyport.learners.rules import Linear, OneVsRest, Rule
-from pyport.learners.sgd import NOTEBOOK_SETTINGS, SGDSettings, fit_sgd
 from pyport.rbase import RandomStream
 from pyport.text import listing
 
@@ -128,7 +128,7 @@ def _fit_logistic(training: TrainingSet) -> Fit:
         cause = f"A value of {names} never occurs with some class in the training rows"
     else:
         cause = "The features separate some or all of the training rows"
-    remark = f"{cause}, so the likelihood has no maximum. The fit uses {PENALTY_IN_WORDS}."
+    remark = f"{cause}, so the likelihood has no maximum. The saved model uses {PENALTY_IN_WORDS}."
     return Fit(training.scaling, fit.rule, remark, penalised=True)
 
 

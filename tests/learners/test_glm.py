@@ -4,10 +4,11 @@ import statsmodels.api as sm
 from scipy.linalg import null_space
 from scipy.optimize import linprog
 from scipy.special import expit
+from scipy.stats import t
 
 from pyport.errors import InputError
 from pyport.learners.logistic.glm import fit_glm
-from pyport.parity.tolerance import SAME_OPTIMUM
+from pyport.parity.tolerance import SAME_FORMULA, SAME_OPTIMUM
 from tests.learners.samples import as_frame, mixed
 from tests.support import assert_close, blobs
 
@@ -142,20 +143,33 @@ def test_units_change_no_p_value(unit):
     assert_close(of_matrix(X * [unit, 1], y).p_values, of_matrix(X, y).p_values, SAME_OPTIMUM)
 
 
-@pytest.mark.parametrize("is_grouped", [False, True])
 @pytest.mark.parametrize(("rows", "features"), [(50, 2), (2000, 60)])
-def test_tests_and_intervals_equal_statsmodels(rows, features, is_grouped):
+def test_errors_tests_and_intervals_equal_statsmodels(rows, features):
     X, y = blobs(rows, features, gap=features**-0.5)
-    X = X.cumsum(axis=1) + 10
-    groups = np.arange(rows) // 5 * 3 if is_grouped else None
-    robust = {"cov_type": "cluster", "cov_kwds": {"groups": groups}, "use_t": True}
-    logit = sm.Logit(y, sm.add_constant(X)).fit(disp=False, **robust if is_grouped else {})
-    ours = of_matrix(X, y, groups)
+    X, groups = X.cumsum(axis=1) + 10, np.arange(rows) // 5 * 3
+    model = sm.Logit(y, sm.add_constant(X))
+    ours, logit = of_matrix(X, y), model.fit(disp=False)
     assert_close(
         [ours.estimates, ours.std_errors, ours.p_values, ours.low, ours.high],
         [logit.params, logit.bse, logit.pvalues, *logit.conf_int().T],
         SAME_OPTIMUM,
     )
+    robust = model.fit(disp=False, cov_type="cluster", cov_kwds={"groups": groups})
+    assert_close(of_matrix(X, y, groups).std_errors, robust.bse, SAME_OPTIMUM)
+
+
+def test_a_term_is_tested_on_the_groups_that_it_rests_on():
+    groups = np.arange(400) // 10
+    y = np.arange(400) % 10 < 4 + 2 * (groups % 2)  # Every pair of groups has half of the events.
+    arms = np.c_[groups < 4, groups == 39]
+    ours = of_matrix(arms[:380, :1], y[:380], groups[:380])
+    # The term's variance has a part of 1/4² from each of 4 groups, and 1/34² from each of 34.
+    effective = (1 / 4 + 1 / 34) ** 2 / (1 / 4**3 + 1 / 34**3)
+    error = ours.std_errors[1] * (37 / 36) ** 0.5 * effective / (effective - 1)
+    assert_close(
+        ours.high[1], ours.estimates[1] + t.ppf(0.975, effective - 1) * error, SAME_FORMULA
+    )
+    assert np.isnan(of_matrix(arms, y, groups).p_values).tolist() == [False, False, True]
 
 
 def test_robust_errors_under_separation_are_the_limit_of_the_sandwich():

@@ -5,10 +5,9 @@ from scipy.optimize import linprog
 from sklearn.linear_model import LogisticRegression
 from threadpoolctl import threadpool_limits
 
-from pyport.learners.estimates import logistic_estimates
 from pyport.learners.logistic.likelihood import Likelihood
 from pyport.learners.models import fit_model
-from pyport.parity.tolerance import SAME_FORMULA, SAME_OPTIMUM
+from pyport.parity.tolerance import SAME_OPTIMUM
 from tests.learners.samples import as_frame, mixed, of_matrix, training_set
 from tests.support import assert_close, blobs
 
@@ -17,8 +16,8 @@ def fit(training):
     return fit_model("logistic", training, 1)
 
 
-def estimates(training):
-    return logistic_estimates(training, fit(training))
+def weights(training):
+    return fit(training).predictor.weights()[:, 0]
 
 
 def scattered(rows, features, classes, spread, seed=0):
@@ -28,30 +27,30 @@ def scattered(rows, features, classes, spread, seed=0):
     return rng.normal(size=(rows, features)) + centres[codes], codes
 
 
-def test_estimates_and_their_covariance_equal_glm(R):
+def test_probabilities_equal_glm_despite_aliased_terms(R):
     values, counts, codes = mixed(200, 2, [3, 4])
     numbers = values[np.equal(counts, 0)]
     # A repeat of a column, a constant, and a column whose first category never occurs.
     values = np.vstack([values, numbers[0] * 2 + 1, np.full(200, 3), 1 + (numbers[1] > 6)])
     counts = [*counts, 0, 0, 3]
-    # glm's covariance is from the weights before its last step, so it is refitted from its end.
-    R(
-        "fit <- glm(y ~ ., binomial, X, etastart = predict(glm(y ~ ., binomial, X)))",
-        X=as_frame(values, counts).assign(y=codes),
-    )
-    ours = estimates(training_set(values, counts, codes))
-    assert np.isnan(ours.estimates).sum() == 2
-    assert_close(ours.estimates, R("unname(coef(fit))"), SAME_OPTIMUM)
-    assert_close(ours.covariance, R("unname(vcov(fit))"), SAME_OPTIMUM)
+    r = R("unname(fitted(glm(y ~ ., binomial, X)))", X=as_frame(values, counts).assign(y=codes))
+    ours = fit(training_set(values, counts, codes))
+    assert_close(ours.predictor.probabilities(values)[:, 1], r, SAME_OPTIMUM)
 
 
 @pytest.mark.parametrize(("rows", "features"), [(50, 2), (60_000, 8), (3000, 150)])
 def test_equals_statsmodels(rows, features):
     X, y = blobs(rows, features, gap=features**-0.5)
     X = X.cumsum(axis=1) + 10
-    ours, logit = estimates(of_matrix(X, y)), sm.Logit(y, sm.add_constant(X)).fit(disp=False)
-    assert_close(ours.estimates, logit.params, SAME_OPTIMUM)
-    assert_close(ours.std_errors, logit.bse, SAME_OPTIMUM)
+    logit = sm.Logit(y, sm.add_constant(X)).fit(disp=False)
+    assert_close(weights(of_matrix(X, y)), logit.params, SAME_OPTIMUM)
+
+
+def test_many_uncorrelated_features_need_no_matrix(monkeypatch):
+    X, y = blobs(3000, 100, gap=0.1)
+    expected = sm.Logit(y, sm.add_constant(X)).fit(disp=False).params
+    monkeypatch.delattr("pyport.learners.logistic.likelihood.gram")
+    assert_close(weights(of_matrix(X, y)), expected, SAME_OPTIMUM)
 
 
 @pytest.mark.parametrize(
@@ -113,14 +112,10 @@ def test_the_remark_names_the_column():
     assert "'c2'" in fit(of_matrix(np.c_[X, np.arange(100) == 5], y)).no_maximum
 
 
-def test_penalised_estimates_give_the_rules_scores():
-    training = one_class_category()
-    ours, scaling = estimates(training), training.scaling
-    raw = training.design.dense() / scaling.factors + scaling.centres
-    scores = ours.estimates[0] + raw[:, ours.features] @ ours.estimates[1:]
-    assert_close(scores, fit(training).rule.scores(training.design)[:, 0], SAME_FORMULA)
-    assert (ours.std_errors > 0).all()
-    assert np.isnan(estimates(WITHOUT_A_MAXIMUM["wide"]()).std_errors).all()
+def test_many_features_do_not_hide_a_few_separated_rows():
+    X, y = blobs(1000, 70, gap=0.1)
+    assert not fit(of_matrix(X, y)).penalised
+    assert fit(of_matrix(np.c_[X, X[:, 0] + np.isin(np.arange(1000), [1, 3, 5])], y)).penalised
 
 
 def is_separable(X, codes):
@@ -151,16 +146,15 @@ def test_it_penalises_exactly_when_a_linear_program_finds_separation(change):
 
 def test_an_extreme_outlier_is_not_separation():
     X, y = blobs(200, 1)
-    expected = estimates(of_matrix(X, y)).estimates
-    with_outlier = estimates(of_matrix(np.r_[X, [[1e7]]], np.r_[y, 1]))
-    assert_close(with_outlier.estimates, expected, SAME_OPTIMUM)
+    with_outlier = of_matrix(np.r_[X, [[1e7]]], np.r_[y, 1])
+    assert_close(weights(with_outlier), weights(of_matrix(X, y)), SAME_OPTIMUM)
 
 
 def test_the_thread_count_changes_no_bit():
     training = training_set(*mixed(150_000, 2, [3]))
 
-    def weights(threads):
+    def slopes(threads):
         with threadpool_limits(threads):
             return fit(training).rule.coef.tolist()
 
-    assert weights(1) == weights(2)
+    assert slopes(1) == slopes(2)

@@ -46,8 +46,7 @@ def test_sgd_finds_a_rare_outcome_that_999_updates_miss():
 
 
 @pytest.mark.parametrize("name", ["lda", "qda", "sgd", "notebook-sgd", "batch"])
-def test_many_categories_give_what_their_written_out_features_would(name, monkeypatch):
-    monkeypatch.setattr("pyport.learners.logistic.batch._WORTH_LOOK_UPS", 0)
+def test_many_categories_give_what_their_written_out_features_would(name):
     training = training_set(*mixed(300, 2, [3, 40], missing=0.05))
     design, codes = training.design, training.codes
     assert design.is_sparse
@@ -140,21 +139,34 @@ def test_descents_report_progress_and_separation(name):
     assert fit_model(name, of_matrix(X, y), 1).no_maximum is None
 
 
-@every_model
-@pytest.mark.parametrize(("rows", "counts"), [(200, [0] * 50_000), (120_000, [0, 700])])
-def test_wide_tables_and_many_categories_are_within_the_limits(name, rows, counts):
-    check_model(name, rows=rows, category_counts=counts, classes=10)
-
-
 @pytest.mark.parametrize(
-    ("name", "rows", "features", "message"),
+    ("name", "rows", "features", "classes", "message"),
     [
-        ("forest", 10, 2, "model must be one of"),
-        ("logistic", 20_000, 20_000, "for logistic, 20,000 is the lesser of"),
-        ("qda", 100_000, 5_000, "for qda, .* cells would be in the covariances"),
-        ("lda", 5_000, 100_000, "for lda, .* rows times features"),
+        ("logistic", 5_000, 20_000, 2, "5,001 is the lesser of"),
+        ("batch", 20_000, 5_000, 2, "5,001 is the lesser of"),
+        ("lda", 2_500, 100_000, 2, "rows times features"),
+        ("qda", 1_000_000, 2_500, 40, "cells would be in the covariances"),
+        ("logistic", 5_000_000, 2, 100, "rows times classes"),
     ],
 )
-def test_what_is_too_large_is_refused(name, rows, features, message):
-    with pytest.raises(InputError, match=message):
-        check_model(name, rows=rows, category_counts=[0] * features, classes=20)
+def test_the_largest_size_is_accepted_and_the_next_refused(name, rows, features, classes, message):
+    check_model(name, rows=rows, category_counts=[0] * features, classes=classes)
+    with pytest.raises(InputError, match=f"for {name}, .*{message}"):
+        check_model(name, rows=rows + 1, category_counts=[features + 1], classes=classes)
+
+
+@pytest.mark.parametrize("name", ["naive-bayes", "sgd"])
+def test_the_models_that_a_refusal_advises_fit_what_was_refused(name, monkeypatch):
+    monkeypatch.setattr("pyport.limits.MATRIX_SIDE", 5)
+    monkeypatch.setattr("pyport.limits.MATRIX_CELLS", 25)
+    values, counts, codes = mixed(40, 100, [3])
+    with pytest.raises(InputError, match="choose naive-bayes or sgd"):
+        check_model("lda", rows=40, category_counts=counts, classes=2)
+    check_model(name, rows=40, category_counts=counts, classes=2)
+    choices = fit_model(name, training_set(values, counts, codes), 1).predictor.choices(values)
+    assert np.mean(choices == codes) > 0.9
+
+
+def test_an_unknown_model_is_refused():
+    with pytest.raises(InputError, match="model must be one of"):
+        check_model("forest", rows=10, category_counts=[0], classes=2)

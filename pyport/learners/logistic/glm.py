@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_expit, ndtr, ndtri, stdtr, stdtrit
+from scipy.special import expit, log_expit, stdtr, stdtrit
 
 from pyport import limits
 from pyport.checks import Bools, Floats, Ints
@@ -40,7 +40,8 @@ _CERTAIN = 20  # Such a row weighs so little that the steps may overlook it.
 class GlmFit(NamedTuple):
     """For the log-odds of a true target, in the table's units, with the intercept first.
 
-    An aliased or an unbounded term has NaN for every number.
+    An aliased or an unbounded term has NaN for every number. One that rests on too few groups has
+    no p-value or interval.
     """
 
     features: Ints  # The feature of each term after the intercept.
@@ -75,35 +76,25 @@ def fit_glm(
             break
         basis = _Basis(design[rows], unaliased)
 
-    estimates, std_errors = np.full((2, 1 + layout.features), np.nan)
-    group_count = None if groups is None else len(np.unique(groups))
+    numbers = np.full((5, 1 + layout.features), np.nan)
     if isinstance(outcome, _Maximum):
         finite = basis.determined_terms(np.setdiff1d(unaliased, basis.terms))
         if groups is None:
-            variances = (outcome.root[finite] ** 2).sum(axis=1)
+            errors = _plain_errors(outcome, finite)
         else:
-            variances = _sandwich(outcome, finite, groups[rows])
-            variances *= _small_sample_factor(groups, len(unaliased))
+            errors = _robust_errors(outcome, finite, groups, rows, len(unaliased))
         units = np.concatenate([[1], design.scaling.factors])[finite]
-        estimates[finite] = outcome.weights[finite] * units
-        std_errors[finite] = np.sqrt(variances) * units
+        numbers[:, finite] = _wald_tests(outcome.weights[finite], errors, units)
 
-    estimates, std_errors = estimates[terms], std_errors[terms]
-    with np.errstate(divide="ignore", invalid="ignore"):  # Groups can leave an error of 0.
-        statistics = np.abs(estimates) / std_errors
-    if group_count is None:
-        p_values, quantile = 2 * ndtr(-statistics), ndtri(_UPPER_TAIL)
-    else:
-        p_values = 2 * stdtr(group_count - 1, -statistics)
-        quantile = stdtrit(group_count - 1, _UPPER_TAIL)
+    estimates, std_errors, p_values, low, high = numbers[:, terms]
     is_aliased = ~np.isin(terms, unaliased)
     return GlmFit(
         features=features,
         estimates=estimates,
         std_errors=std_errors,
         p_values=p_values,
-        low=estimates - quantile * std_errors,
-        high=estimates + quantile * std_errors,
+        low=low,
+        high=high,
         is_aliased=is_aliased,
         is_unbounded=np.isnan(estimates) & ~is_aliased,
         separated_rows=len(design) - len(rows),
@@ -259,22 +250,47 @@ def _scores(design: Design, weights: Floats) -> Floats:
     return weights[0] + design.times(weights[None, 1:])[0]
 
 
-def _sandwich(maximum: _Maximum, terms: Ints, groups: Ints) -> Floats:
-    """These terms' variances, from each group's influence on them (Liang and Zeger 1986)."""
-    design = maximum.basis.plain
-    _, codes = np.unique(groups, return_inverse=True)
+class _Errors(NamedTuple):
+    standard: Floats
+    for_tests: Floats
+    freedom: Floats  # Of Student's t, which is the normal distribution if this is infinite.
+
+
+def _plain_errors(maximum: _Maximum, terms: Ints) -> _Errors:
+    errors = np.linalg.norm(maximum.root[terms], axis=1)
+    return _Errors(errors, errors, np.full(len(terms), np.inf))
+
+
+def _robust_errors(maximum: _Maximum, terms: Ints, groups: Ints, rows: Ints, rank: int) -> _Errors:
+    """The sandwich estimate (Liang and Zeger 1986), with statsmodels' small-sample factor.
+
+    It is too small for a term that rests on few groups, so each is tested on its effective number
+    of groups (Carter, Schnepel and Steigerwald 2017), with an error widened as simulation requires.
+    """
+    design, residuals = maximum.basis.plain, maximum.residuals
+    found, codes = np.unique(groups, return_inverse=True)
+    count, codes = len(found), codes[rows]
+    row_variances = np.abs(residuals) * (1 - np.abs(residuals))
     covariances = maximum.root[terms] @ maximum.root.T
-    variances = []
+    variances, effective_groups = np.empty((2, len(terms)))
     for block in row_blocks(len(terms), len(design)):
         influences = design.times(covariances[block, 1:]) + covariances[block, :1]
-        influences *= maximum.residuals
-        variances += [(np.bincount(codes, influence) ** 2).sum() for influence in influences]
-    return np.array(variances)
+        for term, influence in enumerate(influences, block.start):
+            variances[term] = np.sum(np.bincount(codes, influence * residuals) ** 2)
+            parts = np.bincount(codes, influence**2 * row_variances)
+            effective_groups[term] = parts.sum() ** 2 / (parts @ parts)
+
+    factor = count / (count - 1) * (len(groups) - 1) / (len(groups) - rank) if count > 1 else np.nan
+    errors = np.sqrt(variances * factor)
+    freedom = np.where(effective_groups >= 2, effective_groups - 1, np.nan)
+    widening = np.sqrt((count - 1) / (count - rank)) if count > rank else np.nan
+    return _Errors(errors, errors * widening * effective_groups / freedom, freedom)
 
 
-def _small_sample_factor(groups: Ints, terms: int) -> float:
-    """The one that statsmodels and Stata use. A single group says nothing of the variance."""
-    rows, count = len(groups), len(np.unique(groups))
-    if count == 1:
-        return np.nan
-    return count / (count - 1) * (rows - 1) / max(rows - terms, 1)
+def _wald_tests(weights: Floats, errors: _Errors, units: Floats) -> Floats:
+    """A row for each of `GlmFit`'s five arrays of numbers."""
+    with np.errstate(divide="ignore", invalid="ignore"):  # Groups can leave an error of 0.
+        p_values = 2 * stdtr(errors.freedom, -np.abs(weights) / errors.for_tests)
+    reach = stdtrit(errors.freedom, _UPPER_TAIL) * errors.for_tests
+    low, high = (weights - reach) * units, (weights + reach) * units
+    return np.array([weights * units, errors.standard * units, p_values, low, high])

@@ -17,7 +17,7 @@ from pyport.learners.design import Design
 from pyport.learners.design.sums import gram, weighted_sums
 from pyport.threads import BLOCK_CELLS, Map, mapper, row_blocks
 
-_LARGEST_PRODUCT = 1e200  # Factors are gathered up to here, so that they share one logarithm.
+_TILE_ROWS = 32  # They stay in the cache between their scores and their gradient.
 
 
 class Evaluation(NamedTuple):
@@ -27,14 +27,10 @@ class Evaluation(NamedTuple):
     misclassified: int  # Rows whose own class does not score higher than every other.
 
 
-class _Block:
-    """Some rows, with their scores and probabilities at the weights last evaluated."""
-
-    def __init__(self, design: Design, codes: Ints, classes: int) -> None:
-        self.design = Design(design.scaling, design.numbers, np.ascontiguousarray(design.slots))
-        self.codes = codes
-        self.classes = classes
-        self.probabilities = np.empty((1 if classes == 2 else classes, len(codes)))
+class _Block(NamedTuple):
+    design: Design
+    codes: Ints
+    probabilities: Floats  # (width, rows), at the weights that were last evaluated.
 
     def scores(self, weights: Floats) -> Floats:
         scores = self.design.times(weights[:, 1:])
@@ -42,51 +38,40 @@ class _Block:
         return scores
 
     def evaluate(self, weights: Floats) -> Evaluation:
+        numbers, width = self.design.numbers, len(weights)
+        confusion = np.zeros((width, width))
+        if width == 1 and numbers.flags.c_contiguous and not self.design.layout.has_categories:
+            gradient, tile = np.zeros(weights.shape), np.empty(_TILE_ROWS)
+            cost, wrong = _read_rows_once(
+                numbers, self.codes, weights[0], self.probabilities[0], gradient[0], tile
+            )
+            return Evaluation(cost, gradient, confusion, wrong)
+
         scores = self.scores(weights)
-        confusion = np.zeros((self.classes, self.classes))
-        if self.classes == 2:
+        if width == 1:
             cost, wrong = _sigmoid_residuals(scores[0], self.codes, self.probabilities[0])
         else:
             cost, wrong = _softmax_residuals(scores, self.codes, self.probabilities, confusion)
         return Evaluation(cost, weighted_sums(self.design, scores), confusion, wrong)
 
-    def largest_change(self, step: Floats) -> float:
-        changes = self.scores(step)
-        return float(max(changes.max(), -changes.min()))
-
-    def curvature_times(self, direction: Floats) -> Floats:
-        changes, probabilities = self.scores(direction), self.probabilities
-        if self.classes == 2:
-            changes *= 1 - probabilities
-        else:
-            changes -= np.einsum("ki,ki->i", probabilities, changes)
-        changes *= probabilities
-        return weighted_sums(self.design, changes)
-
-    def class_curvatures(self) -> Floats:
-        return np.array([gram(self.design, p * (1 - p)) for p in self.probabilities])
-
-    def mean_curvature(self) -> Floats:
-        return gram(self.design, np.mean(self.probabilities * (1 - self.probabilities), axis=0))
-
-    def curvature(self, terms: Ints) -> Floats:
-        rows = len(self.codes)
-        X = np.vstack([np.ones(rows), self.design.dense().T])[terms]
-        weighted = self.probabilities[:, None, :] * X
-        flat = weighted.reshape(-1, rows)
-        curvature = -(flat @ flat.T)
-        for k in range(self.classes):
-            own = slice(k * len(terms), (k + 1) * len(terms))
-            curvature[own, own] = (weighted[k] * (1 - self.probabilities[k])) @ X.T
-        return curvature
-
 
 class Likelihood:
     """The methods on curvature describe the weights that were last evaluated."""
 
-    def __init__(self, blocks: list[_Block], run: Map) -> None:
-        self._blocks = blocks
+    def __init__(self, design: Design, codes: Ints, classes: int, run: Map) -> None:
+        self.design = design
+        self.class_counts = np.bincount(codes, minlength=classes)
+        self.width = 1 if classes == 2 else classes
+        self._codes = codes
         self._run = run
+        self._blocks = [
+            _Block(design[rows], codes[rows], np.empty((self.width, len(codes[rows]))))
+            for rows in _blocks_of(design, classes)
+        ]
+
+    def of_groups(self, in_second_group: Bools) -> "Likelihood":
+        """The two-class likelihood of the same rows, for one group of classes against the rest."""
+        return Likelihood(self.design, in_second_group.astype(np.int64)[self._codes], 2, self._run)
 
     def evaluate(self, weights: Floats) -> Evaluation:
         """The cost at these weights, and what else one pass over the rows gives."""
@@ -101,29 +86,27 @@ class Likelihood:
 
     def largest_change(self, step: Floats) -> float:
         """The most that adding `step` to the weights moves any score."""
-        return max(self._run(lambda block: block.largest_change(step), self._blocks))
+        return max(self._run(lambda block: np.abs(block.scores(step)).max(), self._blocks))
 
     def curvature_times(self, direction: Floats) -> Floats:
-        """The Hessian times a direction that has the weights' shape."""
-        return self._total(lambda block: block.curvature_times(direction))
+        """The Hessian of three or more classes, times a direction that has the weights' shape."""
 
-    def class_curvatures(self) -> Floats:
-        """The Hessian's diagonal blocks, one for each score. For two classes that is all of it."""
-        return self._total(_Block.class_curvatures)
+        def of_block(block: _Block) -> Floats:
+            changes = block.scores(direction)
+            changes -= np.einsum("ki,ki->i", block.probabilities, changes)
+            changes *= block.probabilities
+            return weighted_sums(block.design, changes)
+
+        return self._total(of_block)
 
     def mean_curvature(self) -> Floats:
-        """The mean of `class_curvatures`, for the price of one."""
-        return self._total(_Block.mean_curvature)
+        """The mean of the Hessian's diagonal blocks. For two classes that is all of it."""
 
-    def curvature(self, terms: Ints) -> Floats:
-        """The whole Hessian of three or more classes, for these columns of the weights."""
-        return self._total(lambda block: block.curvature(terms))
+        def of_block(block: _Block) -> Floats:
+            p = block.probabilities
+            return gram(block.design, np.mean(p * (1 - p), axis=0))
 
-    def of_groups(self, in_second_group: Bools) -> "Likelihood":
-        """The two-class likelihood of the same rows, for one group of classes against the rest."""
-        groups = in_second_group.astype(np.int64)
-        blocks = [_Block(block.design, groups[block.codes], 2) for block in self._blocks]
-        return Likelihood(blocks, self._run)
+        return self._total(of_block)
 
     def gram(self) -> Floats:
         """The design's Gram matrix, with the intercept first."""
@@ -140,31 +123,70 @@ class Likelihood:
 @contextmanager
 def likelihood_of(design: Design, codes: Ints, classes: int) -> Iterator[Likelihood]:
     """A `Likelihood` with threads to work on, for as long as the context lasts."""
+    with mapper(len(_blocks_of(design, classes))) as run:
+        yield Likelihood(design, codes, classes, run)
+
+
+def _blocks_of(design: Design, classes: int) -> list[slice]:
     # A block is worth at least the Gram matrix that it adds to the total.
     cells = max(4 * BLOCK_CELLS, design.layout.features**2)
-    slices = row_blocks(len(design), design.layout.columns + 3 * classes, cells)
-    with mapper(len(slices)) as run:
-        yield Likelihood([_Block(design[rows], codes[rows], classes) for rows in slices], run)
+    return row_blocks(len(design), design.layout.columns + 3 * classes, cells)
 
 
-@kernel()
+@kernel(reorder=True)
+def _read_rows_once(
+    X: Floats, codes: Ints, weights: Floats, probabilities: Floats, gradient: Floats, tile: Floats
+) -> tuple[float, int]:
+    """Scores, `_sigmoid_residuals` and the gradient in one pass, as a large X waits for memory."""
+    slopes, slope_gradient = weights[1:], gradient[1:]
+    cost, wrong = 0.0, 0
+    for first in range(0, len(X), _TILE_ROWS):
+        rows = X[first : first + _TILE_ROWS]
+        for i in range(len(rows)):
+            score = weights[0]
+            for j in range(len(slopes)):
+                score += slopes[j] * rows[i, j]
+            tile[i] = score
+        tile_cost, tile_wrong = _sigmoid_residuals(
+            tile[: len(rows)], codes[first:], probabilities[first:]
+        )
+        cost += tile_cost
+        wrong += tile_wrong
+        for i in range(len(rows)):
+            residual = tile[i]
+            gradient[0] += residual
+            for j in range(len(slopes)):
+                slope_gradient[j] += residual * rows[i, j]
+    return cost, wrong
+
+
+@kernel(reorder=True)
 def _sigmoid_residuals(scores: Floats, codes: Ints, probabilities: Floats) -> tuple[float, int]:
-    """Fill `probabilities`, and turn `scores` into residuals. Returns the cost and the errors."""
-    cost, product, wrong = 0.0, 1.0, 0
-    for i in range(len(scores)):
-        sign = 2.0 * codes[i] - 1.0
-        margin = sign * scores[i]
-        odds = math.exp(-abs(margin))
-        error = (odds if margin > 0 else 1.0) / (1 + odds)
-        scores[i] = -sign * error
-        probabilities[i] = codes[i] + scores[i]
-        cost += max(-margin, 0.0)
-        wrong += 0 if margin > 0 else 1
-        product *= 1 + odds
-        if product > _LARGEST_PRODUCT:
-            cost += math.log(product)
-            product = 1.0
-    return cost + math.log(product), wrong
+    """Fill `probabilities`, and turn `scores` into residuals. Returns the cost and the errors.
+
+    A row costs log(1 + exp(-|score|)), plus |score| if it is misclassified, so nothing overflows.
+    """
+    cost, wrong = 0.0, 0
+    for first in range(0, len(scores), _TILE_ROWS):
+        tile, own, chances = (
+            scores[first : first + _TILE_ROWS],
+            codes[first:],
+            probabilities[first:],
+        )
+        for i in range(len(tile)):  # Apart from the exponentials, the next loop is vectorised.
+            chances[i] = math.exp(-abs(tile[i]))
+        product = 1.0  # One logarithm serves the whole tile.
+        for i in range(len(tile)):
+            odds, sign = chances[i], 2.0 * own[i] - 1.0
+            margin = sign * tile[i]
+            error = (odds if margin > 0 else 1.0) / (1 + odds)
+            tile[i] = -sign * error
+            chances[i] = own[i] + tile[i]
+            cost += max(-margin, 0.0)
+            wrong += 0 if margin > 0 else 1
+            product *= 1 + odds
+        cost += math.log(product)
+    return cost, wrong
 
 
 @kernel()
