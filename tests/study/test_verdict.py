@@ -61,7 +61,7 @@ def test_the_running_sums_agree_with_keeping_every_value():
     leads = values[:, 0] - values[:, 1]
     by_unit, by_split = np.nanmean(leads, axis=0), np.nanmean(leads, axis=1)
     instability = np.nansum((leads - by_unit) ** 2) / (np.count_nonzero(~np.isnan(leads)) - 40)
-    variance = by_split.var(ddof=1) / 10 + (by_unit.var() + 2 * instability) / 40
+    variance = by_split.var(ddof=1) / 10 + (by_unit.var() + 4 * instability) / 40
     assert repeated.difference(0, 1)[:2] == pytest.approx((by_split.mean(), variance))
 
 

@@ -162,7 +162,7 @@ class RepeatedScores:
         squares = signs @ self._products[np.ix_(models, models)] @ signs
         instability = max(float(squares - times @ by_unit**2), 0) / max(int((times - 1).sum()), 1)
         odds = share / max(1 - share, share / _MOST_ODDS)
-        of_units = float(by_unit.var() + odds * instability / 2) / len(by_unit)
+        of_units = float(by_unit.var() + odds * instability) / len(by_unit)
 
         variance = split_variance / splits + max(split_variance * correction, of_units)
         # Satterthwaite's degrees of freedom, for the part that only the splits show.
