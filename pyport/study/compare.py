@@ -18,7 +18,7 @@ from pyport.study.results.learning_curves import Comparison
 from pyport.study.validation.classifiers import Classifier, check_classifier, is_classifier
 from pyport.study.validation.intervals import RepeatedScores
 from pyport.study.validation.metrics import BASELINE, COLUMNS, METRICS, Metric
-from pyport.study.validation.resampling import NamedModels, Plan, resample
+from pyport.study.validation.resampling import Plan, resample
 from pyport.study.validation.splits import most_training_rows
 from pyport.study.validation.verdict import judge
 
@@ -101,13 +101,13 @@ def compare(
     sizes = _sizes(sizes, at, problem, holding_out=test is None)
     judged_size = sizes[-1] if at is None else int(at)
     chosen = _named_models(models, problem.table, sizes[-1], metric)
-    names = list(chosen)
+    names, fitted = list(chosen), list(chosen.items())
     if BASELINE not in chosen.values():
-        chosen[f"({BASELINE})"] = BASELINE
-    plan = Plan(problem, tested, chosen, sizes, judged_size, METRICS[metric])
+        fitted.append((BASELINE, BASELINE))
+    plan = Plan(problem, tested, fitted, sizes, judged_size, METRICS[metric])
     by_size, scores = resample(plan, seeds, _job_count(jobs, problem.table))
 
-    baseline = list(chosen.values()).index(BASELINE)
+    baseline = [model for _, model in fitted].index(BASELINE)
     return Comparison(
         curve=_curve(by_size, names, plan.metric),
         scores=pd.DataFrame(scores[: len(names)], pd.Index(names, name="model"), COLUMNS),
@@ -138,7 +138,9 @@ def _job_count(jobs: int | None, table: Table) -> int | None:
     return int(jobs)
 
 
-def _named_models(models: Models, table: Table, rows: int, metric: str) -> NamedModels:
+def _named_models(
+    models: Models, table: Table, rows: int, metric: str
+) -> dict[str, str | Classifier]:
     if isinstance(models, Mapping):
         by_name = {str(name): model for name, model in models.items()}
     elif isinstance(models, str) or is_classifier(models) or not isinstance(models, Iterable):

@@ -52,3 +52,10 @@ def test_with_many_rows_the_intervals_are_narrow():
 def test_scores_on_the_training_rows_have_no_interval():
     result = pyport.train(table(60, 2), holdout=0)
     assert result.intervals.isna().all(axis=None)
+
+
+def test_log_loss_has_no_interval_from_three_groups():
+    frame = table(60, 2).assign(site=np.arange(60) // 20)
+    result = pyport.compare(frame, "y", group="site", models="lda", repeats=3, metric="log-loss")
+    assert result.curve[["low", "high"]].isna().all(axis=None)
+    assert result.plot().axes

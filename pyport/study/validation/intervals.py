@@ -18,6 +18,7 @@ LEAST_PROBABILITY = float(np.finfo(float).eps)
 _LOWER, _UPPER = 0.025, 0.975
 # The odds of a row's being a training row are capped here. That is 80%, the largest default size.
 _MOST_ODDS = 4
+_FEWEST_FOR_LOG_LOSS = 4  # Fewer units say too little of what the worst one costs.
 
 
 class Sample(NamedTuple):
@@ -46,8 +47,9 @@ class Estimate(NamedTuple):
     degrees_of_freedom: float = math.inf  # Of the variance, as far as it comes from the splits.
 
     def interval(self) -> tuple[float, float]:
-        """The limits of a score."""
-        if math.isnan(self.mean):
+        """The limits of a score, or NaN where none would hold."""
+        is_vague = not self.sample.is_share and self.sample.units < _FEWEST_FOR_LOG_LOSS
+        if is_vague or math.isnan(self.mean):
             return math.nan, math.nan
         return self._limit(_LOWER, 0.0), self._limit(_UPPER, self.worst)
 
@@ -61,7 +63,7 @@ class Estimate(NamedTuple):
         return float(quantile * math.sqrt(self.variance + self.worst**2 / rows / units))
 
     def _limit(self, level: float, extreme: float) -> float:
-        """Gaffke's bound: a quantile of the Bayesian bootstrap, with one more unit at the extreme.
+        """Gaffke's (2005) bound: the Bayesian bootstrap's, with one more unit at the extreme.
 
         That unit stands for what a few events cannot show. The quantile is that of the beta or the
         gamma with the bootstrap's mean and variance, which for 0/1 values is Clopper and Pearson's.

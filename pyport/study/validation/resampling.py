@@ -23,8 +23,6 @@ from pyport.study.validation.metrics import Metric, Predictions, all_scores
 from pyport.study.validation.splits import Splitter
 from pyport.threads import single_threaded_blas
 
-NamedModels = dict[str, str | Classifier]
-
 
 @dataclass(frozen=True)
 class Plan:
@@ -32,7 +30,7 @@ class Plan:
 
     problem: Problem
     test: Problem | None  # Rows to score in place of the held-out ones.
-    models: NamedModels
+    models: list[tuple[str, str | Classifier]]  # Each with its name.
     sizes: list[int]
     judged_size: int
     metric: Metric
@@ -105,7 +103,7 @@ def _predictions(
     choices_suffice = plan.metric.column == "error" and size != plan.judged_size
     seed = (repeat_seed + size) % 2**31
     event = plan.problem.positive
-    for name, model in plan.models.items():
+    for name, model in plan.models:
         if isinstance(model, str):
             rule = fit_model(model, training, seed).rule
             if choices_suffice:
