@@ -8,7 +8,7 @@ from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.rbase.arguments import LARGEST_INTEGER
 from pyport.rbase.continuous import standard_exponential
-from pyport.rbase.fused import multiply_add, polynomial
+from pyport.rbase.fused import multiply_add, polynomial, power
 from pyport.rbase.normal import standard_normal
 from pyport.rbase.twister import State, next_uniform
 
@@ -58,18 +58,6 @@ def _binomial_by_inversion(state: State, n: int, p: float) -> int:
                 return count
             u -= chance
             chance *= _binomial_ratio(n, odds, count + 1)
-
-
-@kernel(inner=True)
-def power(base: float, exponent: int) -> float:
-    """By squaring, whose rounding errors show in R's draws when there are many trials."""
-    product = 1.0
-    while exponent:
-        if exponent & 1:
-            product *= base
-        base *= base
-        exponent >>= 1
-    return product
 
 
 @kernel(inner=True)

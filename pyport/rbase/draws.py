@@ -3,7 +3,6 @@
 import math
 import warnings
 from collections.abc import Callable
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -41,18 +40,26 @@ class Distribution:
             return all_valid
 
         self.kernel = draw
-        self._one = kernel(atomic=True)(one)
         self.fill = kernel(atomic=True)(fill)
         self.names = first, second
         self.counts = counts
+        given = STATE_TYPE, types.float64, types.float64
+        self._one = self._on_first_call("_one", kernel(atomic=True)(one), given)
+        self._fill_alike = self._on_first_call(
+            "_fill_alike", self.fill, (*given, types.float64[::1])
+        )
 
-    @cached_property
-    def _quick_one(self) -> Callable[..., float]:
-        return entry_point(self._one, STATE_TYPE, types.float64, types.float64)
+    def _on_first_call(self, name: str, function: Any, given: Any) -> Callable[..., Any]:
+        """A stand-in that compiles the kernel, and leaves its entry point as the attribute `name`.
 
-    @cached_property
-    def _quick_fill(self) -> Callable[..., bool]:
-        return entry_point(self.fill, STATE_TYPE, types.float64, types.float64, types.float64[::1])
+        `cached_property` would make every draw a tenth slower.
+        """
+
+        def compile_and_call(*arguments: Any) -> Any:
+            setattr(self, name, entry_point(function, *given))
+            return getattr(self, name)(*arguments)
+
+        return compile_and_call
 
     def draw(self, state: State, n: Any, a: Any, b: Any = 0.0) -> Any:
         """`n` draws, or a single number if `n` is None. A sampler's loop feels every line here."""
@@ -61,13 +68,13 @@ class Distribution:
             a, b = _parameter(self.names[0], a, n), _parameter(self.names[1], b, n)
 
         if n is None:
-            value = self._quick_one(state, a, b)
+            value = self._one(state, a, b)
             if value != value:
                 _warn_of_nan()
             return int(value) if self.counts and value <= LARGEST_INTEGER else value
 
         out = np.empty(n if type(n) is int and 0 <= n <= LARGEST_INTEGER else _count(n))
-        fill = self._quick_fill if are_numbers else self.fill
+        fill = self._fill_alike if are_numbers else self.fill
         if not fill(state, a, b, out):
             _warn_of_nan()
         if self.counts:

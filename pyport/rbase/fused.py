@@ -1,7 +1,7 @@
-"""`a * b + c` as R's compiled code computes it on this platform.
+"""Arithmetic as R's compiled code does it on this platform.
 
-On Arm, the C and Fortran compilers fuse it into one instruction, which rounds once. On x86-64 it
-rounds twice. Arithmetic that is written in R itself rounds twice on every platform.
+On Arm, the C and Fortran compilers fuse `a * b + c` into one instruction, which rounds once. On
+x86-64 it rounds twice. What is written in R itself rounds twice on every platform.
 """
 
 import platform
@@ -41,3 +41,15 @@ def polynomial(coefficients: tuple[float, ...], x: float) -> float:
     for k in range(1, len(coefficients)):
         value = multiply_add(value, x, coefficients[k])
     return value
+
+
+@kernel(inner=True)
+def power(base: float, exponent: int) -> float:
+    """A whole power by squaring, whose rounding errors show in R's results."""
+    product = 1.0
+    while exponent:
+        if exponent & 1:
+            product *= base
+        base *= base
+        exponent >>= 1
+    return product

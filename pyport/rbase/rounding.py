@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from pyport.checks import Floats
 from pyport.compiled import kernel
 from pyport.rbase.arguments import PLAIN_NUMBERS, double, doubles
-from pyport.rbase.discrete import power
+from pyport.rbase.fused import power
 
 _DIGITS = sys.float_info.dig  # A double holds so many.
 _LARGEST_EXPONENT = sys.float_info.max_10_exp

@@ -7,7 +7,7 @@ import pytest
 
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
-from tests.rbase.crafted import CHOSEN_WORDS, stream_of, streams_at_edges
+from tests.rbase.crafted import stream_of, stream_of_words, untempered
 from tests.support import EXACT, assert_same
 
 INF, NAN = math.inf, math.nan
@@ -80,26 +80,38 @@ def test_long_runs(R, case):
 
 @pytest.mark.parametrize("case", DECIDING, ids=name_of)
 def test_both_sides_of_each_decision(R, case):
+    """Chance would meet a wrong last digit in a method's constants once in ten million draws."""
     function, *parameters = case
-
-    def draw(rng):
-        return getattr(rng, function)(None, *parameters)
-
-    streams = streams_at_edges(draw, pairs=60)
+    rng = RandomStream(1)
+    words = words_often_in_a_tail(rng, 150, 12)  # Few draws use more than 12.
+    R.source("edges.R")
     theirs = R(
-        f"""set.seed(1)
-        unused <- .Random.seed
-        used <- apply(starts, 1, function(start) {{
-          assign(".Random.seed", replace(unused, seq_along(start), start), globalenv())
-          c({in_r(function, 1)}, .Random.seed[2])
-        }})
-        list(total = sum(used[1, ]), positions = paste(used[2, ], collapse = " "))""",
-        starts=np.array([rng.random_seed[: 3 + CHOSEN_WORDS] for rng in streams]),
+        f"edges(function() {in_r(function, 1)}, words, choice, other, basis)",
         p=np.array(parameters, float),
+        words=words,
+        choice=rng.runif(len(words)),
+        other=words_often_in_a_tail(rng, len(words)),
+        basis=np.array([untempered(1 << bit) for bit in range(32)], np.uint32).view(np.int32),
     )
-    total = math.fsum(map(draw, streams))
-    assert " ".join(str(rng.random_seed[1]) for rng in streams) == theirs["positions"]
-    assert total == pytest.approx(theirs["total"], rel=1e-14)
+    values, used = [], []
+    for edge in theirs["cases"].split():
+        row, place, word = map(int, edge.split(":"))
+        chosen = words[row - 1].tolist()
+        chosen[place - 1] = word
+        rng = stream_of_words(chosen)
+        values.append(getattr(rng, function)(None, *parameters))
+        used.append(rng.uniforms_ahead_of(stream_of_words(chosen)))
+    assert len(values) > 20
+    assert used == list(map(int, theirs["used"].split()))
+    assert math.fsum(values) == pytest.approx(theirs["total"], rel=1e-14)
+
+
+def words_often_in_a_tail(rng, *shape):
+    """Outputs of the generator. The tails lead to a method's rare steps."""
+    count = math.prod(shape)
+    words = (rng.runif(count) * 2**32).astype(np.int64)
+    words >>= rng.sample([0, 0, 0, 2, 5], count, replace=True)
+    return np.where(rng.runif(count) < 0.5, words, 2**32 - 1 - words).reshape(shape)
 
 
 @pytest.mark.parametrize(
