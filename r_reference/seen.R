@@ -11,10 +11,13 @@ outcome <- function() {
         size = size_of(call), fit = fit_behind(call)$number
       )
     }),
-    drawing_statements = lapply(draws, `[[`, "statement"),
+    draws = lapply(draws, function(draw) list(statement = draw$statement, stream = as_doubles(draw$stream))),
+    naming_statements = as.list(which(vapply(statements, names_a_classifier, TRUE))),
     interruptions = interruptions
   )
 }
+
+names_a_classifier <- function(statement) any(c("logistic", "bayesian") %in% all.names(statement$code))
 
 calls_to <- function(names) Filter(function(call) call$name %in% names, calls)
 

@@ -1,8 +1,8 @@
 # Runs a whole notebook, and keeps a record of what it does. seen.R reads the record.
 
 calls <- list() # The watched calls, in the order in which they ended.
-draws <- list() # For each statement that drew random numbers, the settings as it left them.
-interruptions <- list() # The errors that were caught, and the calls to quit.
+draws <- list() # For each statement that drew random numbers, what it left behind.
+interruptions <- list() # The errors that were caught, and a quit that fails or comes early.
 seeding <- list() # The last `seed` that was set, and the `stream` that it gave.
 running <- 0 # The number of the statement.
 workspace <- NULL # The frame of the outermost function that this statement was seen to be in.
@@ -28,8 +28,9 @@ watch_statement <- function(statement) {
   stream_before <- stream()
   on.exit(if (!identical(stream(), stream_before) && !identical(stream(), seeding$stream)) {
     variables <- c(values_in(workspace, setting_names), values_in(globalenv(), setting_names))
-    draw <- list(statement = running, workspace = workspace, seeded = seeded(), variables = variables)
-    draws[[length(draws) + 1]] <<- draw
+    draws[[length(draws) + 1]] <<- list(
+      statement = running, stream = stream(), seeded = seeded(), workspace = workspace, variables = variables
+    )
   })
   if (!chunk_option(statement, "tolerant")) {
     return(run_statement(statement))
@@ -157,15 +158,22 @@ catcher <- function(original, handlers_exit = FALSE) {
         interrupted(text, !runs_once(frame) || !identical(progress, list(stream(), length(calls))))
       }
     }
-    original(with_handlers(expr, condition = note), ...)
+    overflow <- function(error) { # R leaves a full stack before it calls any handler.
+      note(error)
+      stop(error)
+    }
+    original(try_catch(with_handlers(expr, condition = note), stackOverflowError = overflow), ...)
   }
 }
+try_catch <- tryCatch
 with_handlers <- withCallingHandlers
 
 quit_notebook <- function(save = "default", status = 0, runLast = TRUE) {
   place <- current_place(statements[[running]]$place)
   text <- sprintf("quit with status %s at %s", toString(status), place)
-  interrupted(text, !runs_once(sys.nframe()), failed = !isTRUE(status == 0))
+  failed <- !isTRUE(status == 0)
+  may_be_in_loop <- !runs_once(sys.nframe())
+  if (failed || may_be_in_loop || running < length(statements)) interrupted(text, may_be_in_loop, failed)
   invokeRestart("quit_notebook")
 }
 

@@ -110,7 +110,7 @@ def _command(files: tuple[Path, ...], reading: "ReadOptions", settings: dict[str
         if name == "sizes":
             value = size_ranges(value)
         elif name == "skip":
-            value = ",".join(map(str, value))
+            value = ",".join(map(str, value)) or "none"
         elif isinstance(value, bool):
             value = str(value).upper()
         words += [f"--{name.replace('_', '-')}", str(value)]

@@ -6,6 +6,7 @@ compared only if each agrees with the port or gives the table's own number.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
+from functools import partial
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -14,7 +15,7 @@ from numpy.typing import ArrayLike
 from pyport.checks import Floats
 from pyport.notebook import Step
 from pyport.notebook.experiment import steps
-from pyport.parity.outcome import Call, Loop, Row
+from pyport.parity.outcome import Call, Loop, Outcome, Row
 from pyport.parity.r_side import RSide
 from pyport.parity.report import relative_gaps
 from pyport.parity.stages import Comparison
@@ -24,6 +25,8 @@ _Sized = TypeVar("_Sized", Row, Call)
 
 
 def agree(theirs: ArrayLike, ours: ArrayLike, key: str = "") -> bool:
+    if np.array_equal(theirs, ours):
+        return True
     pair = (np.atleast_1d(np.asarray(values, float)) for values in (ours, theirs))
     return bool(relative_gaps(*pair, is_density=key == "densities").max() <= ROUNDING)
 
@@ -39,27 +42,45 @@ class Match(NamedTuple):
 class Matcher:
     """Holds loops against the port's steps and the table's rows."""
 
-    def __init__(self, r: RSide, comparison: Comparison, rows: Iterable[Row]) -> None:
+    def __init__(self, r: RSide, comparison: Comparison, outcome: Outcome) -> None:
         self._r = r
         self._comparison = comparison
+        self._outcome = outcome
         self.steps = list(steps(comparison.data, comparison.settings))
-        self.rows = _in_order(rows, self.steps)
+        self.rows = _in_order(outcome.rows, self.steps)
 
-    def best(self, loops: list[Loop], used: Collection[int | None] = ()) -> Match:
+    def compare(self, fits: Loop) -> bool:
+        """Compare the table and the calls that match it. Returns whether these fits gave it."""
+        classifications = self._best(self._outcome.whole_loops("bayesian"))
+        predictions = self._best(self._outcome.whole_loops("predict"))
+        fitted = self._best([fits] if fits else [], used={call.fit for call in predictions.calls})
+        loops = [match.calls for match in (fitted, predictions, classifications) if match.calls]
+
+        for i, (step, row) in enumerate(zip(self.steps, self.rows, strict=True)):
+            rates = {"bayesian_error": row.bayesian_error, "logistic_error": row.logistic_error}
+            seen = [pair for loop in loops for pair in self._seen(loop[i], step).items()]
+            stages = [(key, value) for key, value in seen if key not in rates]
+            refit = None
+            if fitted.calls:
+                refit = partial(self._r.call, "weights_seen_after", number=fitted.calls[i].number)
+            self._comparison.step(step, [*stages, *rates.items()], refit)
+        return fitted.gives_table
+
+    def _best(self, loops: list[Loop], used: Collection[int | None] = ()) -> Match:
         """`used` are the numbers of the fits that are known to lie behind the table."""
         matches = []
         for loop in loops:
             calls = _in_order(loop, self.steps)
             gives, agrees = [], []
             for call, step, row in zip(calls, self.steps, self.rows, strict=True):
-                seen = self.seen(call, step)
+                seen = self._seen(call, step)
                 gives.append(call.number in used or self._gives(seen, row))
                 agrees.append(not self._differing(seen, step))
             if np.logical_or(gives, agrees).all():
                 matches.append(Match(all(gives), sum(agrees), calls))
         return max(matches, default=Match(False, 0, []))
 
-    def seen(self, call: Call, step: Step) -> dict[str, Floats]:
+    def _seen(self, call: Call, step: Step) -> dict[str, Floats]:
         """The values of a call that have the port's shape, by the keys of `STAGE_OF`."""
         ours = self._comparison.ours(step)
         values = self._r.call("stages_seen", number=call.number, c0=self._comparison.data.c0)

@@ -1,10 +1,10 @@
 """What a whole notebook was seen to do, and whether it ran to its end."""
 
 from collections import Counter, defaultdict
-from itertools import chain
 from math import isnan
 from typing import Any, NamedTuple
 
+from pyport.checks import Floats
 from pyport.text import size_ranges
 
 _NO_TABLE = (
@@ -58,9 +58,16 @@ class Outcome:
         self.unfilled_rows = len(rows) - len(self.rows)
         self.sizes = [row.size for row in self.rows]
         self.columns: list[str] = list(table.get("names", []))
-        self.by_position: bool = table.get("by_position", False)
+        self.remarks = []
+        if table.get("by_position"):
+            self.remarks.append(
+                f"In the error table, {self.columns[1]!r} was taken for the Bayesian errors, and "
+                f"{self.columns[2]!r} for the logistic ones."
+            )
         self.interruptions = [Interruption(**event) for event in seen["interruptions"]]
-        self.drawing_statements: list[int] = list(seen["drawing_statements"])
+        # For each statement that drew random numbers, the stream as it left it.
+        self.streams: dict[int, Floats] = {d["statement"]: d["stream"] for d in seen["draws"]}
+        self._naming_statements = set(seen["naming_statements"])  # Their code names a classifier.
         self.calls = [Call(**call) for call in seen["calls"] if call["size"] is not None]
         self.loops = {
             name: _find_loops([call for call in self.calls if call.name == name], self.sizes)
@@ -71,19 +78,25 @@ class Outcome:
         """Those whose every size is in the table."""
         return [loop for loop in self.loops[name] if len(loop) == len(self.rows)]
 
+    def experiments(self) -> list[tuple[int, Loop]]:
+        """The statements that may have made the table, each with its calls to logistic."""
+        seen = [(fits[0].statement, fits) for fits in self.whole_loops("logistic")]
+        return seen or [(statement, []) for statement in self.streams] or [(0, [])]
+
     def why_unfinished(self) -> str | None:
         if not self.rows and self.interruptions:
             return f"the notebook {self.interruptions[-1].text}, and {_NO_TABLE}"
         if not self.rows:
             return f"the notebook {_NO_TABLE}"
 
-        looping = {call.statement for loops in self.loops.values() for call in chain(*loops)}
+        classifying = {call.statement for call in self.calls}
         if not self.loops["logistic"]:  # Whatever its name, it draws random numbers.
-            looping.update(self.drawing_statements)
+            classifying.update(self.streams)
         for event in self.interruptions:
-            if event.may_be_in_loop and event.statement in looping:
+            if event.may_be_in_loop and event.statement in classifying | self._naming_statements:
                 return f"in its classifiers' loop, the notebook {event.text}"
-            if event.failed:
+            is_later = any(event.statement > statement for statement in classifying)
+            if event.failed or (is_later and self.unfilled_rows):
                 return f"the notebook {event.text}"
 
         for name in ("logistic", "bayesian"):

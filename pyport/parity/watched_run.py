@@ -4,8 +4,8 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike
 
 from pyport.errors import InputError
 from pyport.notebook.dataset import Part
@@ -19,14 +19,19 @@ from pyport.schema import RawTable
 from pyport.text import size_ranges
 
 _DESCENT = ("eta", "epsilon", "tau_max")
+_OTHER_DRAWS = (
+    "the notebook's random draws are not those of its table's sizes alone, and no call to logistic "
+    "was seen, so it may have tried others. Name that function logistic, and define it before the "
+    "statement that calls it"
+)
 
 
 class Trial(NamedTuple):
-    """The port's run with one of the notebook's sets of settings."""
+    """The port's run with the settings of one loop of the notebook."""
 
     report: Report
     passed: dict[str, Any]  # The settings that the notebook was seen to use.
-    gives_table: bool  # Whether the notebook's fits with these settings gave its table.
+    gives_table: bool  # Whether that loop's fits gave the notebook's table.
 
 
 def verify_notebook(r: RSide, given: dict[str, Any], train: RawTable, test: RawTable) -> Report:
@@ -36,17 +41,20 @@ def verify_notebook(r: RSide, given: dict[str, Any], train: RawTable, test: RawT
     if reason := outcome.why_unfinished():
         report = Report(r.describe(), unverified=reason)
     else:
-        best = max(_trials(r, outcome, given, train, test), key=_merit)
-        report = best.report
+        trials, refusals = [], []
+        for statement, fits in outcome.experiments():
+            try:
+                trials.append(_trial(r, outcome, statement, fits, given, (train, test)))
+            except InputError as error:
+                refusals.append(error)
+        if not trials:
+            raise InputError(f"the port cannot run with the notebook's settings: {refusals[0]}")
+        best = max(trials, key=_merit)
         _refuse_contradictions(given, best, train, test)
+        report = best.report
     report.left_out = left_out
     report.unfilled_rows = outcome.unfilled_rows
-    if outcome.by_position:
-        _, bayesian, logistic = outcome.columns
-        report.remarks.append(
-            f"In the error table, {bayesian!r} was taken for the Bayesian errors, and "
-            f"{logistic!r} for the logistic ones."
-        )
+    report.remarks += outcome.remarks
     return report
 
 
@@ -54,58 +62,36 @@ def _merit(trial: Trial) -> tuple[bool, bool, int]:
     return trial.report.passed, trial.gives_table, -len(trial.report.differing_sizes)
 
 
-def _trials(
-    r: RSide, outcome: Outcome, given: dict[str, Any], train: RawTable, test: RawTable
-) -> list[Trial]:
-    """One for each loop of fits. Failing any, one for each statement that drew random numbers."""
+def _trial(
+    r: RSide,
+    outcome: Outcome,
+    statement: int,
+    fits: Loop,
+    given: dict[str, Any],
+    tables: tuple[RawTable, RawTable],
+) -> Trial:
     classifications = next(iter(outcome.whole_loops("bayesian")), [])
-    candidates = [(fits[0].statement, fits) for fits in outcome.whole_loops("logistic")]
-    if not candidates:
-        candidates = [(statement, []) for statement in outcome.drawing_statements or [0]]
-    trials, refusals = [], []
-    for statement, fits in candidates:
-        numbers = [call.number for call in fits[:1] + classifications[:1]]
-        seen = r.call("settings_seen", statement=statement, numbers=numbers, columns=train.names)
-        passed = _keywords(seen["passed"])
-        passed["sizes"] = sizes_of(fits or classifications) or outcome.sizes
-        keywords = _keywords(seen["guessed"]) | given | passed
-        if keywords.get("c1") == keywords.get("c0"):  # Two functions name the classes differently.
-            keywords.pop("c1", None)
-        try:
-            comparison = Comparison(r.describe(), *settle(Settings(**keywords), train, test))
-        except InputError as error:
-            refusals.append(error)
-            continue
-        matcher = Matcher(r, comparison, outcome.rows)
-        gives_table = _compare(r, outcome, fits, comparison, matcher)
-        if not comparison.report.passed:
-            unseen = [name for name in _DESCENT if name not in given | passed]
-            comparison.report.unverified = _explanation(outcome, comparison, matcher, unseen)
-        trials.append(Trial(comparison.report, passed, gives_table))
-    if not trials:
-        raise InputError(f"the port cannot run with the notebook's settings: {refusals[0]}")
-    return trials
+    numbers = [call.number for call in fits[:1] + classifications[:1]]
+    seen = r.call("settings_seen", statement=statement, numbers=numbers, columns=tables[0].names)
+    passed = _keywords(seen["passed"])
+    passed["sizes"] = sizes_of(fits or classifications) or outcome.sizes
+    keywords = _keywords(seen["guessed"]) | given | passed
+    if keywords.get("c1") == keywords.get("c0"):  # Two functions name the classes differently.
+        keywords.pop("c1", None)
 
-
-def _compare(
-    r: RSide, outcome: Outcome, fits: Loop, comparison: Comparison, matcher: Matcher
-) -> bool:
-    """Fill in the comparison's report. Returns whether these fits gave the table."""
+    comparison = Comparison(r.describe(), *settle(Settings(**keywords), *tables))
     comparison.reading(partial(_as_read, r))
-    classifications = matcher.best(outcome.whole_loops("bayesian"))
-    predictions = matcher.best(outcome.whole_loops("predict"))
-    fitted = matcher.best([fits] if fits else [], used={call.fit for call in predictions.calls})
-    loops = [match.calls for match in (fitted, predictions, classifications) if match.calls]
+    matcher = Matcher(r, comparison, outcome)
+    gives_table = matcher.compare(fits)
 
-    for i, (step, row) in enumerate(zip(matcher.steps, matcher.rows, strict=True)):
-        seen = [pair for loop in loops for pair in matcher.seen(loop[i], step).items()]
-        theirs: list[tuple[str, ArrayLike]] = [pair for pair in seen if pair[0] != "bayesian_error"]
-        theirs += [("bayesian_error", row.bayesian_error), ("logistic_error", row.logistic_error)]
-        refit = None
-        if fitted.calls:
-            refit = partial(r.call, "weights_seen_after", number=fitted.calls[i].number)
-        comparison.step(step, theirs, refit)
-    return fitted.gives_table
+    report = comparison.report
+    same_draws = np.array_equal(outcome.streams.get(statement, []), matcher.steps[-1].random_seed)
+    if comparison.differing:
+        unseen = [name for name in _DESCENT if name not in given | passed]
+        report.unverified = _explanation(outcome, comparison, matcher, unseen)
+    elif not fits and not same_draws:
+        report.unverified = _OTHER_DRAWS
+    return Trial(report, passed, gives_table)
 
 
 def _explanation(
@@ -113,7 +99,7 @@ def _explanation(
 ) -> str | None:
     """What the first difference alone would misrepresent."""
     swapped = [(step.size, step.logistic_error, step.bayesian_error) for step in matcher.steps]
-    if all(map(agree, matcher.rows, swapped)):
+    if "bayesian_error" in comparison.differing and all(map(agree, matcher.rows, swapped)):
         _, bayesian, logistic = outcome.columns
         return (
             f"the error table's names are the wrong way round: {logistic!r} holds the Bayesian "

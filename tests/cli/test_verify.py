@@ -8,6 +8,7 @@ import pytest
 from pyport.cli.verify import _quoted
 from pyport.parity.r_side import R_REFERENCE
 from pyport.parity.report import STAGES
+from tests.parity.edits import EDITS
 from tests.support import ROOT, edited
 
 EXPERIMENT = (ROOT / "tests" / "parity" / "experiment.R").read_text()
@@ -60,6 +61,24 @@ def test_it_says_what_it_left_out(pyport_command):
     assert "Not run: copy.R, lines 4 to 9; copy.R, lines 46 to 58." in output.stdout
     assert "Not checked: priors and means, covariances, densities." in output.stdout
     assert "that was compared" in output.stdout.splitlines()[-1]
+
+
+@pytest.mark.live_r
+def test_a_notebook_that_did_not_run_to_its_end(pyport_command):
+    blank = {"\nfor (n in": "\nError[1:6, ] <- NA\nfor (n in"}
+    Path("copy.R").write_text(edited(EDITS["try"].apply(EXPERIMENT), blank))
+    output = pyport_command("verify", "--notebook", "copy.R", status=1).stdout
+    assert "Never filled: 5 rows of the error table." in output
+    assert output.endswith("went on after an error at copy.R, line 57: too big.\n")
+
+
+@pytest.mark.live_r
+def test_with_skipped_lines_r_starts_from_the_ports_numbers(pyport_command):
+    Path("copy.R").write_text((R_REFERENCE / "classifiers.R").read_text())
+    words = ["--skip", "2,4:5", "--sizes", "9", "--notebook", "copy.R"]
+    result = pyport_command("verify", *words)
+    assert "read.csv finds 500 rows, not 497" in result.stderr
+    assert "--skip 2,4,5\nNot checked: reading." in result.stdout
 
 
 @pytest.mark.live_r

@@ -74,6 +74,15 @@ EDITS = {
         body="tryCatch({if (SIZE > 5) warning('odd')\nBODY}, warning = identity)",
         unverified="loop, the notebook went on after being cut short at .*: odd$",
     ),
+    "a full stack": Edit(
+        body="try({if (SIZE > 5) (function() Recall())()\nBODY})", unverified=CAUGHT
+    ),
+    "a second loop that fails": Edit(
+        after=f"for (k in 25) try({{stop('no'); {FIT.format('k', 'eta')}}})", unverified=CAUGHT
+    ),
+    "a row is left to a call that fails": Edit(
+        after="Error[5, ] <- NA; fill <- function() stop('no'); try(fill())", unverified=": no$"
+    ),
     "a failing .Last": Edit(end=".Last <- function() q(status = 3)", unverified="status 3"),
     "a size is dropped in main": Edit(
         after="Error <- Error[1, ]", whole=IN_MAIN.format("", "", "main()"), unverified="lacks"

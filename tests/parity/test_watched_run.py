@@ -13,6 +13,8 @@ import pytest
 import pyport
 from pyport import example, notebook
 from pyport.errors import InputError, RError
+from pyport.schema import raw_table
+from pyport.tables import ReadOptions
 from tests.parity.edits import EDITS
 from tests.support import assert_parity, edited
 
@@ -42,7 +44,7 @@ def test_edits_that_fit_any_copy(verify_notebook, edit):
 
 @pytest.mark.parametrize("blank", ["NA", "0"])
 def test_it_counts_the_rows_that_were_never_filled(verify_notebook, blank):
-    report = verify_notebook(f"{EXPERIMENT}Error[7:9, ] <- {blank}")
+    report = verify_notebook(f"{EXPERIMENT}Error[7:9, ] <- {blank}; quit()")
     assert_parity(report)
     assert report.unfilled_rows == 3
 
@@ -56,7 +58,7 @@ def test_what_follows_a_quit_is_listed_as_not_run(verify_notebook):
 def test_a_chunk_may_not_tolerate_an_error_in_the_loop(verify_notebook):
     code = edited(EXPERIMENT, {"  w <- logistic": "  stopifnot(n < 15)\n  w <- logistic"})
     report = verify_notebook(f"```{{r, error=TRUE}}\n{code}```", "a.Rmd")
-    assert re.search("error at a.Rmd, line 54: n < 15 is not TRUE", report.unverified)
+    assert re.search("error at a.Rmd, line 55: n < 15 is not TRUE", report.unverified)
 
 
 @pytest.mark.parametrize(
@@ -112,7 +114,9 @@ def test_other_settings_pass_and_are_reported(verify_notebook, edits, settings):
     ],
 )
 def test_the_same_experiment_written_otherwise_passes(verify_notebook, edits):
-    assert_parity(verify_notebook(edited(EXPERIMENT, edits)))
+    report = verify_notebook(edited(EXPERIMENT, edits))
+    assert_parity(report)
+    assert report.not_checked == []
 
 
 @pytest.mark.parametrize(
@@ -165,16 +169,31 @@ def test_a_setting_that_could_not_be_seen_is_named_and_can_be_given(verify_noteb
     assert_parity(verify_notebook(text, tau_max=20))
 
 
-def test_an_error_caught_in_a_loop_that_could_not_be_seen(verify_notebook):
+@pytest.mark.parametrize(
+    ("edit", "message"),
+    [("try", "too big$"), ("a size is dropped in main", "may have tried others")],
+)
+def test_a_loop_that_could_not_be_seen_must_still_be_whole(verify_notebook, edit, message):
     names = {"logistic": "fit", "bayesian": "gauss", "predict": "classify"}
-    report = verify_notebook(edited(EDITS["try"].apply(EXPERIMENT), names))
-    assert report.unverified.endswith("too big")
+    report = verify_notebook(edited(EDITS[edit].apply(EXPERIMENT), names))
+    assert re.search(message, report.unverified)
 
 
 def test_it_says_which_columns_it_took_by_position(verify_notebook):
     report = verify_notebook(EXPERIMENT + "names(Error) <- c('a', 'b', 'c')")
     assert_parity(report)
     assert "'b' was taken for the Bayesian errors, and 'c'" in report.remarks[-1]
+
+
+def test_lines_that_the_port_skips_are_for_the_notebook_to_drop(verify_notebook, tmp_path):
+    lines = example.TRAIN.read_text().splitlines()
+    (tmp_path / "a.csv").write_text("\n".join([*lines[:2], "9,9,1", *lines[2:]]))
+    data = raw_table(tmp_path / "a.csv", "train", ReadOptions(skip=[3])), example.TEST
+    assert verify_notebook(EXPERIMENT, data=data).first_difference.stage == "scaling"
+    report = verify_notebook(edited(EXPERIMENT, {'train.csv")': 'train.csv")[-2, ]'}), data=data)
+    assert_parity(report)
+    assert report.not_checked == ["reading"]
+    assert "read.csv finds 501 rows, not 500" in report.remarks[-1]
 
 
 def test_with_no_error_table_it_has_not_passed(verify_notebook):
@@ -287,7 +306,7 @@ CELLS = [TOP, FUNCTIONS, "set.seed(5)\n" + EXPERIMENT_CELL]
 def test_each_format(verify_notebook, name, text, left_out):
     report = verify_notebook(text, name)
     assert_parity(report)
-    assert (report.settings["seed"], report.left_out) == (5, left_out)
+    assert (report.settings["seed"], report.left_out, report.not_checked) == (5, left_out, [])
 
 
 @pytest.mark.parametrize(
