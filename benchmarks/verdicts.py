@@ -35,7 +35,7 @@ from pyport.study.validation.splits import Splitter
 from pyport.threads import single_threaded_blas
 
 NEAREST = "nearest-neighbour"  # No built-in model is as unstable.
-MODELS = ("lda", "qda", "naive-bayes", "logistic", "sgd", NEAREST)
+MODELS = ("lda", "qda", "naive-bayes", "logistic", "sgd", "majority", NEAREST)
 _FEWEST_EVENTS = 5
 _NEW_ROWS = 4000
 

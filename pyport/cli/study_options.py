@@ -1,7 +1,5 @@
 """The argument and options that compare and train share."""
 
-from collections.abc import Callable
-
 import click
 
 from pyport.cli import options
@@ -11,7 +9,7 @@ def _columns(name: str, help: str) -> options.Decorator:
     return click.option(name, metavar="A,B", multiple=True, help=help)
 
 
-_SHARED = (
+labelled_table = options.together(
     click.argument("data", type=options.FILE, required=False),
     options.label,
     click.option("--positive", metavar="CLASS", help="The event.  [default: the second of two]"),
@@ -22,10 +20,3 @@ _SHARED = (
     _columns("--categorical", "Treat these columns as categories."),
     options.seed,
 )
-
-
-def labelled_table(command: Callable[..., None]) -> Callable[..., None]:
-    """Give a command its data file, and the options that say what each column is for."""
-    for decorator in reversed(_SHARED):
-        command = decorator(command)
-    return command

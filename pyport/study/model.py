@@ -17,7 +17,7 @@ from pyport.schema import Column, Level, Schema, TableLike, raw_table
 from pyport.schema.levels import Spellings
 from pyport.text import listing
 
-_LATEST_VERSION = 2
+_LATEST_VERSION = 3  # It differs from version 2 only in allowing the spellings "frame".
 
 # By Chebyshev's inequality, at most 1% of the training rows lay this many standard deviations out.
 _FAR = 10
@@ -130,7 +130,7 @@ class Model:
         scaling = self.predictor.scaling
         file = _Version2(
             format="pyport-model",
-            version=_LATEST_VERSION,
+            version=3 if self.schema.spellings == "frame" else 2,  # The earliest that holds it.
             model=self.name,
             label=self.label,
             classes=self.classes,

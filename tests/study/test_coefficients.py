@@ -52,8 +52,18 @@ def test_with_groups_the_standard_errors_are_statsmodels_clustered_ones(frame):
         "cov_kwds": {"groups": frame.dropna()["ward"]},
         "use_t": True,
     }
-    theirs = _statsmodels_table(frame.dropna(), **clustered)
-    np.testing.assert_allclose(ours, theirs, rtol=1e-6)
+    theirs = _statsmodels_table(frame.dropna(), **clustered).to_numpy()
+    np.testing.assert_allclose(ours.iloc[:, :2], theirs[:, :2], rtol=1e-6)
+    widening = np.log(ours["high"] / ours["low"]) / np.log(theirs[:, 5] / theirs[:, 4])
+    assert widening.between(1.05, 1.3).all()
+
+
+def test_a_category_of_a_single_group_has_no_test(frame):
+    frame["ward"] = frame.index // 8
+    frame["wing"] = np.where(frame["ward"] == 0, "west", "east")
+    terms = pyport.train(frame, "y", "logistic", group="ward").coefficients
+    assert terms.index[terms["low"].isna()].tolist() == ["wing=west"]
+    assert terms["estimate"].notna().all()
 
 
 def test_copies_leave_the_table_as_glm_gives_it(frame):

@@ -59,3 +59,9 @@ def test_log_loss_has_no_interval_from_three_groups():
     result = pyport.compare(frame, "y", group="site", models="lda", repeats=3, metric="log-loss")
     assert result.curve[["low", "high"]].isna().all(axis=None)
     assert result.plot().axes
+
+
+def test_the_baselines_log_loss_is_not_certain_where_the_classes_happen_to_be_even():
+    curve = pyport.compare(table(100, 1), models="majority", metric="log-loss", sizes=[80]).curve
+    # Fitted to 80 rows of evenly likely classes, it costs about 1 / (2 x 80) more than log 2.
+    assert curve["high"].item() > np.log(2) + 1 / 160

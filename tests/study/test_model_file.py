@@ -33,6 +33,13 @@ def test_a_loaded_model_predicts_exactly_as_the_saved_one(tmp_path, name, labels
     assert set(loaded.predict(frame).tolist()) <= set(labels)
 
 
+def test_a_file_has_the_earliest_version_that_holds_its_model(tmp_path):
+    table(30, 1).to_csv(tmp_path / "data.csv", index=False)
+    for data, version in ((tmp_path / "data.csv", 2), (table(30, 1), 3)):
+        pyport.train(data).model.save(tmp_path / "model.json")
+        assert json.loads((tmp_path / "model.json").read_text())["version"] == version
+
+
 def read_predictions(source):
     texts = pd.read_csv(source, dtype=str)  # pandas 2 would drop digits of the small numbers.
     return texts.astype(dict.fromkeys(texts.columns[1:], float))
@@ -85,7 +92,7 @@ def test_version_1_opens_and_means_what_the_docs_say():
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"version": 3, "columns": "another shape"}, "format version 3.*upgrade pyport"),
+        ({"version": 4, "columns": "another shape"}, "format version 4.*upgrade pyport"),
         ({"version": 0}, "damaged"),
         ({"format": "other"}, "not a pyport model"),
         ({"classes": ["no", "yes", "maybe"]}, "damaged.*shape"),

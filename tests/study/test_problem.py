@@ -26,7 +26,7 @@ def test_every_decision_is_counted_and_what_was_left_out_comes_first():
     problem = pose(frame, "Y")
     assert problem.table.schema.names == ["x1", "x2", "site"]
     assert problem.remarks == [
-        "Left out 3 of 30 rows of the data: the label 'y' is missing.",
+        "Left out 3 of 30 rows of the data: the label 'y' is empty, NA, N/A or the like.",
         "Left out 'id': identifiers of rows or subjects.",
         "Left out 'same', 'empty': empty, or the same in every row.",
         "In column 'y', read 'No' as 'no'.",

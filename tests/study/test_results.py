@@ -22,7 +22,7 @@ def test_a_printed_result_leads_with_what_was_left_out(function):
     frame = table(90, 1, labels=("low", "N/A", "high")).assign(id=range(90))
     result = function(frame, "y")
     assert str(result).splitlines()[:3] == [
-        "Left out 30 of 90 rows of the data: the label 'y' is missing ('N/A').",
+        "Left out 30 of 90 rows of the data: the label 'y' is empty, NA, N/A or the like.",
         "Left out 'id': identifiers of rows or subjects.",
         "",
     ]

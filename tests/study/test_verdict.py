@@ -50,7 +50,7 @@ def test_the_interval_is_nadeau_and_bengios_where_the_splits_vary_most():
 
 def test_the_running_sums_agree_with_keeping_every_value():
     rng = np.random.default_rng(0)
-    values = rng.integers(2, size=(10, 2, 40)).astype(float)
+    values = (rng.random((10, 2, 40)) < rng.random((2, 40))).astype(float)
     values[rng.random((10, 1, 40)).repeat(2, axis=1) < 0.5] = np.nan
     repeated = RepeatedScores(2, 40, Sample(40, 40, True), 0.8)
     for split in values:
@@ -61,7 +61,8 @@ def test_the_running_sums_agree_with_keeping_every_value():
     leads = values[:, 0] - values[:, 1]
     by_unit, by_split = np.nanmean(leads, axis=0), np.nanmean(leads, axis=1)
     instability = np.nansum((leads - by_unit) ** 2) / (np.count_nonzero(~np.isnan(leads)) - 40)
-    variance = by_split.var(ddof=1) / 10 + (by_unit.var() + 4 * instability) / 40
+    noise = instability * np.mean(1 / np.sum(~np.isnan(leads), axis=0))
+    variance = by_split.var(ddof=1) / 10 + (by_unit.var() - noise + 4 * instability) / 40
     assert repeated.difference(0, 1)[:2] == pytest.approx((by_split.mean(), variance))
 
 

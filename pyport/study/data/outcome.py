@@ -3,7 +3,6 @@
 from collections.abc import Iterable
 
 import numpy as np
-import pyarrow.compute as pc
 
 from pyport import limits
 from pyport.checks import Bools, Ints
@@ -77,13 +76,9 @@ def class_code(level: object, classes: list[Level], name: str) -> int:
 def _is_labelled(raw: RawTable, name: str, codes: Ints, counts: Ints, remarks: list[str]) -> Bools:
     is_missing = codes == MISSING
     if lost := int(counts[is_missing].sum()):
-        # The marks are shown, since one such as N/A may have been meant as a class.
-        marks = pc.unique(raw.texts(name).filter(is_missing)).to_pylist()
-        marks = [mark for mark in marks if mark and mark.strip()]
-        shown = f" ({listing(marks, 3)})" if marks else ""
         remarks.append(
             f"Left out {lost:,} of {counted(int(counts.sum()), 'row')} of {raw.where}: "
-            f"the label {name!r} is missing{shown}."
+            f"the label {name!r} is empty, NA, N/A or the like."
         )
     return ~is_missing
 

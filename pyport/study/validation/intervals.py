@@ -34,7 +34,8 @@ class Sample(NamedTuple):
             return 1.0
         # Log-loss has no useful bound, so this is the cost of a mistake of typical confidence.
         doubt = -math.expm1(-np.median(by_unit))
-        return max(by_unit.max(), -math.log(max(doubt, LEAST_PROBABILITY)))
+        mistake = -math.log(max(doubt, LEAST_PROBABILITY))
+        return max(mistake, by_unit.max(), by_unit.mean() + 1)  # The last is for even odds.
 
 
 class Estimate(NamedTuple):
@@ -164,7 +165,9 @@ class RepeatedScores:
         squares = signs @ self._products[np.ix_(models, models)] @ signs
         instability = max(float(squares - times @ by_unit**2), 0) / max(int((times - 1).sum()), 1)
         odds = share / max(1 - share, share / _MOST_ODDS)
-        of_units = float(by_unit.var() + odds * instability) / len(by_unit)
+        # The units' means hold the noise of their few splits, which the splits' own term counts.
+        between_units = max(float(by_unit.var() - instability * np.mean(1 / times)), 0)
+        of_units = (between_units + odds * instability) / len(by_unit)
 
         variance = split_variance / splits + max(split_variance * correction, of_units)
         # Satterthwaite's degrees of freedom, for the part that only the splits show.
