@@ -47,6 +47,12 @@ def one_of(name: str, value: object, choices: Collection[str]) -> str:
     return value
 
 
+def check_hook(name: str, value: object) -> None:
+    """Refuse what is neither None nor a function."""
+    if value is not None and not callable(value):
+        raise InputError(f"{name} must be a function, not {type(value).__name__}")
+
+
 def floats(name: str, values: ArrayLike) -> Floats:
     """`values` as an array of doubles, which may share their memory."""
     if values is None:
@@ -58,14 +64,6 @@ def floats(name: str, values: ArrayLike) -> Floats:
         return array.astype(np.float64, copy=False)
     except (TypeError, ValueError, OverflowError) as error:
         raise InputError(f"{name} must hold numbers only: {error}") from None
-
-
-def matrix(name: str, values: ArrayLike) -> Floats:
-    """`values` as (rows, columns); a vector is one column, as for R's `as.matrix`."""
-    array = floats(name, values)
-    if array.ndim not in (1, 2):
-        raise InputError(f"{name} must be a vector or a matrix, not of shape {array.shape}")
-    return array if array.ndim == 2 else array[:, None]
 
 
 def training_sizes(sizes: Iterable[int], smallest: int, largest: int) -> list[int]:

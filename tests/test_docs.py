@@ -50,14 +50,14 @@ def test_commands(page, pyport_command, tmp_path):
 
 
 @pytest.mark.live_r
-def test_the_tests_on_the_page_about_testing(R, tmp_path):
+@pytest.mark.parametrize("name", re.findall(r"def (test_\w+)", text_of("testing-your-port.md")))
+def test_the_tests_on_the_page_about_testing(R, tmp_path, name):
     page = "testing-your-port.md"
     (tmp_path / "boot.R").write_text(*blocks(page, "r"))
     defined = {}
     exec("\n".join(blocks(page, "python")).replace('"boot.R"', "SCRIPT"), defined)
     defined["SCRIPT"] = tmp_path / "boot.R"
-    defined["test_bootstrap"](R)
-    defined["test_each_resample"](R)
+    defined[name](R)
 
 
 def anchors(path):

@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 
 from pyport import defaults
-from pyport.checks import Floats
-from pyport.errors import InputError
+from pyport.checks import Floats, check_hook
 from pyport.notebook.dataset import Dataset, load_dataset
 from pyport.notebook.gaussian import bayesian, error_rate
 from pyport.notebook.labels import numbered_classes
@@ -147,8 +146,7 @@ def replay(
         tau_max=tau_max,
         sample_kind=sample_kind,
     )
-    if on_step is not None and not callable(on_step):
-        raise InputError(f"on_step must be a function, not {type(on_step).__name__}")
+    check_hook("on_step", on_step)
     data = load_dataset(train, test, label, c0, c1)
     return run_experiment(data, settings, on_step)
 

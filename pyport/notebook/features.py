@@ -7,8 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport import limits, rbase, schema
-from pyport.checks import Floats, matrix
+from pyport.checks import Floats
 from pyport.errors import InputError
+from pyport.rbase.arguments import as_matrix
 from pyport.schema import RawTable, TableLike
 
 MOST_FEATURES = 5_000  # The covariance has their square, and factoring it takes their cube.
@@ -19,7 +20,7 @@ _R_INTEGER = r"^[+-]?0*[0-9]{1,9}$"
 def feature_matrix(table: TableLike, where: str) -> Floats:
     """Every column of an array or a table, as finite numbers of shape (rows, features)."""
     if isinstance(table, np.ndarray) and table.dtype.kind in "biuf" and table.size:
-        X = matrix(where, table)
+        X = as_matrix(where, table)
         cells = X.ravel(order="K")
         if math.isfinite(np.vdot(cells, cells)):  # The quickest pass that any NaN or Inf spoils.
             return X

@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from pyport import rbase, schema
-from pyport.checks import Bools, Floats
+from pyport.checks import Bools, Floats, check_hook
 from pyport.errors import InputError
 from pyport.notebook.features import check_feature_count, feature_columns, feature_matrix
 from pyport.notebook.labels import check_label, vector_in_class_0
@@ -57,6 +57,7 @@ def bayesian(
     """
     check_label("c0", c0)
     check_label("c1", c1)
+    check_hook("on_fit", on_fit)
     X = feature_matrix(train_data, "train_data")
     check_feature_count(X.shape[1], "train_data")
     test = _test_rows(test_data, train_data, X.shape[1])

@@ -45,6 +45,14 @@ SCENARIOS = {
 }
 
 
+# Gaussian classes for signs of 1 and -1, labelled c0 and c1, to three decimals.
+BLOBS = """
+direction <- seq(1, 0.5, length.out = features)
+noise <- matrix(rnorm(length(signs) * features), ncol = features)
+data.frame(round(noise + gap * outer(signs, direction), 3), y = ifelse(signs == 1, c0, c1))
+"""
+
+
 @pytest.fixture
 def check(R):
     source_experiment(R)
@@ -58,7 +66,7 @@ def test_scenarios(R, check, seed, name):
     R.set_seed(seed + 1000)
     train, test = (
         R(
-            "blobs(signs, features, gap, c0, c1)",
+            BLOBS,
             signs=np.array(signs),
             features=scenario.features,
             gap=scenario.gap,
