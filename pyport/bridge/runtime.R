@@ -1,4 +1,4 @@
-# What the worker loads into R, as `.pyport`.
+# What the worker loads into R, as `.pyport`. tracing.R is its other part.
 
 condition_text <- function(condition) {
   text <- paste(conditionMessage(condition), collapse = "\n")
@@ -151,36 +151,3 @@ finish <- function() {
 
 # A figure that is not saved goes nowhere, not to Rplots.pdf.
 options(device = function(...) grDevices::pdf(NULL))
-
-# A function that behaves as `target()` does, and then shows `on_call` its arguments and value.
-# The arguments are read last, so that R evaluates them when it would have anyway.
-watched <- function(target, on_call, before_call = function() NULL) {
-  wrapper <- function(...) {
-    before <- before_call()
-    original <- target()
-    result <- withVisible(original(...))
-    random_seed <- globalenv()$.Random.seed
-    arguments <- bound_arguments(original, ...)
-    if (!is.null(random_seed)) assign(".Random.seed", random_seed, globalenv())
-    on_call(list(f = original, arguments = arguments, value = result$value, before = before))
-    if (result$visible) result$value else invisible(result$value)
-  }
-  structure(wrapper, watched = TRUE)
-}
-
-# The arguments by their formal names, defaults included. One that has no value is left out.
-bound_arguments <- function(.f, ...) {
-  if (is.primitive(.f)) {
-    return(list(...))
-  }
-  body(.f) <- quote(base::environment())
-  frame <- .f(...)
-  arguments <- list()
-  for (name in names(formals(.f))) {
-    code <- if (name == "...") quote(list(...)) else call("list", as.name(name))
-    value <- tryCatch(suppressWarnings(eval(code, frame)), error = function(e) list())
-    if (name != "..." && length(value)) names(value) <- name
-    arguments <- c(arguments, value)
-  }
-  arguments
-}

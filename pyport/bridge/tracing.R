@@ -42,8 +42,11 @@ traced <- function(f, on_call, before_call = function(frame) NULL) {
     code <- do.call(substitute, list(code, list(on.exit = on_exit)))
   }
   steps <- call("{", as.call(list(on_exit)), as.call(list(enter)), code)
+  if (!is.null(attr(f, "srcref"))) { # Or else the compiler would drop the inner line numbers too.
+    attr(steps, "srcref") <- rep(list(attr(f, "srcref")), length(steps))
+  }
   copy <- as.function(c(formals(f), steps), environment(f))
-  attributes(copy) <- c(attributes(f)[names(attributes(f)) != "srcref"], list(traced = TRUE))
+  attributes(copy) <- c(attributes(f), list(traced = TRUE))
   asS4(copy, isS4(f), complete = FALSE)
 }
 
