@@ -150,6 +150,13 @@ def test_a_measurement_that_separates_the_classes_is_a_feature(values):
     assert pyport.train(frame, "y").scores.loc["lda", "auc"] > 0.99
 
 
+def test_stray_values_do_not_hide_a_restated_label():
+    frame = table(100, 1, labels=("no", "yes"))
+    frame.insert(0, "fate", [*"abcdefghijkl", *["home", "died", "ward", "gone"] * 22])
+    with pytest.raises(InputError, match="'fate' restates"):
+        pyport.train(frame)
+
+
 def test_a_strong_predictor_is_a_feature():
     frame = table(400, 1, labels=(0, 1))
     frame.insert(0, "test", frame["y"] ^ (frame.index % 25 == 0))

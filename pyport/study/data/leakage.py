@@ -79,9 +79,9 @@ def _restates(cells: Floats, codes: Ints, is_number: bool, least_evidence: float
         return True
     is_known = ~np.isnan(cells)
     ranks, codes = np.unique(cells[is_known], return_inverse=True)[1], codes[is_known]
-    if ranks.max() + 1 >= MANY_VALUES or (is_number and _follows_order(ranks, codes)):
-        return False
-    return _agrees(ranks, codes, ALWAYS, least_evidence)
+    if is_number and (ranks.max() + 1 >= MANY_VALUES or _follows_order(ranks, codes)):
+        return False  # It is a measurement.
+    return not _has_many_repeats(ranks) and _agrees(ranks, codes, ALWAYS, least_evidence)
 
 
 def _names_subjects(
@@ -100,10 +100,14 @@ def _names_subjects(
         keys = pd.DataFrame({"cell": cells[rows], "unit": units[rows], "class": codes[rows]})
         rows = rows[~keys.duplicated()]
     values, codes = np.unique(cells[rows], return_inverse=True)[1], codes[rows]
-    if np.count_nonzero(np.bincount(values) > 1) < MANY_VALUES:
+    if not _has_many_repeats(values):
         return False
     signs = [_is_panel(values), not (is_number and _follows_order(values, codes))]
     return any(signs) and _agrees(values, codes, OFTEN if all(signs) else MOSTLY, least_evidence)
+
+
+def _has_many_repeats(values: Ints) -> bool:
+    return bool(np.count_nonzero(np.bincount(values) > 1) >= MANY_VALUES)
 
 
 def _is_panel(values: Ints) -> bool:
