@@ -1,6 +1,5 @@
 """Working through a large matrix in blocks of rows, on all cores."""
 
-import math
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
@@ -34,12 +33,6 @@ def row_blocks(rows: int, columns: int, cells: int = BLOCK_CELLS) -> list[slice]
     step = max(cells // columns, min(_FEWEST_ROWS, _MOST_CELLS // columns))
     step |= 8  # Never a large power of two, as such a stride would thrash the cache.
     return [slice(start, start + step) for start in range(0, rows, step)]
-
-
-def even_blocks(rows: int, most_rows: int) -> list[slice]:
-    """One block or an even number of equal ones, so that no core waits long for another."""
-    count = 1 if rows <= most_rows else 2 * math.ceil(rows / most_rows / 2)
-    return [slice(rows * i // count, rows * (i + 1) // count) for i in range(count)]
 
 
 @cache

@@ -103,7 +103,7 @@ class BayesianClassifier(Classifier):
         Its shape is (features, features) if shared, (classes, features, features) if per class,
         and (classes, features) if diagonal.
         """
-        covariances = self._fit.covariances
+        covariances = self._fit.covariances()
         return covariances[0] if self._is_shared else covariances
 
     def _checked_priors(self) -> Floats | None:

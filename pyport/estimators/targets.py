@@ -15,8 +15,6 @@ from pyport.text import listing
 Labels = NDArray[np.generic]
 LabelsLike: TypeAlias = ArrayLike | pd.Series
 
-_FIRST_ROWS = 1000  # These usually show every class.
-
 
 class Classes(NamedTuple):
     classes: Labels  # The distinct labels, sorted.
@@ -53,17 +51,10 @@ def checked_classes(y: LabelsLike | None, rows: int) -> Classes:
 def _find_classes(labels: "Labels | pd.Series") -> Classes:
     """Raises TypeError if the labels are of types that cannot be sorted together."""
     if isinstance(labels, np.ndarray) and labels.dtype.kind in "US":
-        return _text_classes(labels)  # pandas would first turn every label into an object.
+        classes = np.unique(labels)  # pandas would first turn every label into an object.
+        return Classes(classes, classes.searchsorted(labels))
     codes, found = pd.factorize(labels, size_hint=16)
     classes = np.asarray(found)
     order = classes.argsort()
     positions = np.append(order.argsort(), -1)  # The code -1 picks the last.
     return Classes(classes[order], positions[codes])
-
-
-def _text_classes(labels: Labels) -> Classes:
-    classes = np.unique(labels[:_FIRST_ROWS])
-    codes = classes[:-1].searchsorted(labels)
-    if not (classes[codes] == labels).all():
-        classes, codes = np.unique(labels, return_inverse=True)
-    return Classes(classes, codes)

@@ -1,6 +1,7 @@
 """Fitted decision rules: from features to class scores, probabilities and choices.
 
 This is plain NumPy, so that predicting from a saved model does not wait for Numba to load.
+Users' pickles name this module, its classes and their fields.
 """
 
 from collections.abc import Callable
@@ -13,17 +14,12 @@ import numpy as np
 from pyport.checks import Floats, Ints
 from pyport.learners.design import Design, Scaling
 from pyport.learners.design.blocks import Matrix, block, blocks_of, check_finite
-from pyport.threads import BLOCK_CELLS, even_blocks, for_each, row_blocks
+from pyport.threads import for_each
 
 Block = Floats | Design
 Result = TypeVar("Result", Floats, Ints)
 
-_PANEL_COLUMNS = 40  # Of a whitening matrix, multiplied at a time.
-_LOOK_UP_ROWS = 10_000  # Enough to repay making a look-up table of each panel.
 _LARGEST_EXPONENT = 709  # The most whose exponential does not overflow.
-# A lone score reads its block once, so only the scores need stay in the cache.
-_STREAMED_ROWS = 50_000
-_CONVERTED_CELLS = 2**19
 
 
 class Rule:
@@ -54,9 +50,6 @@ class Rule:
         """The code of each row's most probable class. A tie goes to the first."""
         return self._fill(X, np.empty(len(X), np.int64), _choose)
 
-    def _blocks(self, X: Matrix) -> list[slice]:
-        return blocks_of(X)
-
     def _fill(self, X: Matrix, out: Result, finish: Callable[[Floats, Result], None]) -> Result:
         def work(rows: slice) -> None:
             with np.errstate(all="ignore"):
@@ -64,7 +57,7 @@ class Rule:
                 check_finite(scores, X)
                 finish(scores, out[rows].T)
 
-        for_each(work, self._blocks(X))
+        for_each(work, blocks_of(X))
         return out
 
 
@@ -87,15 +80,6 @@ class Linear(Rule):
         coef = self.coef * scaling.factors
         return type(self)(coef, self.intercept - coef @ scaling.centres)
 
-    def _blocks(self, X: Matrix) -> list[slice]:
-        if isinstance(X, Design):
-            return row_blocks(len(X), X.layout.columns + self.width, 4 * BLOCK_CELLS)
-        if self.width > 1:
-            return blocks_of(X)
-        if isinstance(X, np.ndarray) and X.dtype == np.float64:
-            return even_blocks(len(X), _STREAMED_ROWS)  # These blocks are views, of any width.
-        return blocks_of(X, _CONVERTED_CELLS)
-
     def _score(self, X: Block) -> Floats:
         scores = X.times(self.coef) if isinstance(X, Design) else self.coef @ X.T
         scores += self.intercept[:, None]
@@ -111,7 +95,7 @@ class OneVsRest(Linear):
 
 
 class _Panel(NamedTuple):
-    """A part of a whitening matrix."""
+    """Only for opening pickles from 0.2.0, whose `Quadratic` may hold some of these."""
 
     rows: slice
     columns: slice
@@ -129,60 +113,24 @@ class Quadratic(Rule):
     def width(self) -> int:
         return len(self.means)
 
-    def _blocks(self, X: Matrix) -> list[slice]:
-        if self.whitening.ndim == 3 and isinstance(X, Design) and X.is_sparse:
-            return even_blocks(len(X), _LOOK_UP_ROWS)
-        return blocks_of(X)
-
     def _score(self, X: Block) -> Floats:
-        if self.whitening.ndim == 2:
-            distances = self._diagonal_distances(_written_out(X))
-        elif isinstance(X, Design) and X.is_sparse:
-            distances = self._sparse_distances(X)
+        distances = np.empty((self.width, len(X)))
+        if isinstance(X, Design) and X.is_sparse and self.whitening.ndim == 3:
+            for k, whitening in enumerate(self.whitening):
+                white = X.times(whitening.T)
+                white -= (self.means[k] @ whitening)[:, None]
+                distances[k] = np.einsum("ji,ji->i", white, white)
         else:
-            distances = self._dense_distances(_written_out(X))
-        distances *= -0.5
-        distances += self.offsets[:, None]
-        return distances
-
-    def _diagonal_distances(self, X: Floats) -> Floats:
-        distances, centred = np.empty((self.width, len(X))), np.empty_like(X)
-        for k in range(self.width):
-            np.subtract(X, self.means[k], out=centred)
-            distances[k] = np.square(centred, out=centred) @ self.whitening[k] ** 2
-        return distances
-
-    def _sparse_distances(self, X: Design) -> Floats:
-        distances = np.zeros((self.width, len(X)))
-        for k in range(self.width):
-            for panel in self._panels:
-                directions = np.ascontiguousarray(self.whitening[k, :, panel.columns].T)
-                white = X.times(directions)
-                white -= (directions @ self.means[k])[:, None]
-                distances[k] += np.einsum("ji,ji->i", white, white)
-        return distances
-
-    def _dense_distances(self, X: Floats) -> Floats:
-        distances, centred = np.zeros((self.width, len(X))), np.empty_like(X)
-        # For a few rows, one product is quicker than skipping the zeros.
-        panels = self._panels if len(X) > _PANEL_COLUMNS else [_Panel(slice(None), slice(None))]
-        for k in range(self.width):
-            np.subtract(X, self.means[k], out=centred)
-            for rows, columns in panels:
-                white = self.whitening[k, rows, columns].T @ centred[:, rows].T
-                distances[k] += np.einsum("ji,ji->i", white, white)
-        return distances
-
-    @cached_property
-    def _panels(self) -> list[_Panel]:
-        """Panels that cover `whitening`, less the zeros of a triangular one."""
-        *earlier, last = range(0, self.whitening.shape[2], _PANEL_COLUMNS)
-        panels = [_Panel(slice(None), slice(last, None))]  # Every row, so that any NaN shows.
-        for first in earlier:
-            columns = slice(first, first + _PANEL_COLUMNS)
-            used_rows = np.flatnonzero(self.whitening[:, :, columns].any(axis=(0, 2)))
-            panels.append(_Panel(slice(used_rows.max(initial=0) + 1), columns))
-        return panels
+            X = _written_out(X)
+            centred = np.empty_like(X)
+            for k, whitening in enumerate(self.whitening):
+                np.subtract(X, self.means[k], out=centred)
+                if whitening.ndim == 1:
+                    distances[k] = np.square(centred, out=centred) @ whitening**2
+                else:
+                    white = whitening.T @ centred.T
+                    distances[k] = np.einsum("ji,ji->i", white, white)
+        return self.offsets[:, None] - 0.5 * distances
 
 
 @dataclass(frozen=True)
@@ -233,10 +181,6 @@ class NaiveBayes(Rule):
     @property
     def width(self) -> int:
         return len(self.means)
-
-    def _blocks(self, X: Matrix) -> list[slice]:
-        assert isinstance(X, Design)
-        return row_blocks(len(X), X.layout.columns + self.width)
 
     def _score(self, X: Block) -> Floats:
         assert isinstance(X, Design)
@@ -298,7 +242,5 @@ def _normalise_logs(scores: Floats, out: Floats) -> None:
 def _choose(scores: Floats, out: Ints) -> None:
     if len(scores) == 1:
         out[:] = scores[0] > 0
-    elif len(scores) == 2:  # Several times quicker than argmax.
-        out[:] = scores[1] > scores[0]
     else:
         scores.argmax(axis=0, out=out)

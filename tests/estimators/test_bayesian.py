@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import statsmodels.api as sm
 from scipy.special import log_softmax
-from scipy.stats import multivariate_normal
+from scipy.stats import Covariance, multivariate_normal
 
 from pyport import BayesianClassifier, notebook
 from pyport.errors import InputError
@@ -188,16 +188,17 @@ def test_bad_options_are_named(options):
         BayesianClassifier(**options).fit(X, Y)
 
 
-def by_the_documented_rule(model, rows, labels, new):
+def by_the_documented_rule(model, labels, new):
     """Log probabilities from the shrunk covariances, written out in full."""
     freedom = np.bincount(labels) - 1
     covariances = np.broadcast_to(model.covariance_, (len(freedom), *model.covariance_.shape[-2:]))
     target = np.diag(np.average(covariances, axis=0, weights=freedom).diagonal())
     amounts = np.broadcast_to(model.shrinkage_, len(freedom))
-    scores = [
-        multivariate_normal(mean, (1 - amount) * covariance + amount * target).logpdf(new)
-        for mean, covariance, amount in zip(model.means_, covariances, amounts, strict=True)
-    ]
+    scores = []
+    for mean, covariance, amount in zip(model.means_, covariances, amounts, strict=True):
+        # SciPy's own eigenvalues lose digits when the columns have different units.
+        root = np.linalg.cholesky((1 - amount) * covariance + amount * target)
+        scores.append(multivariate_normal(mean, Covariance.from_cholesky(root)).logpdf(new))
     return log_softmax(np.transpose(scores) + np.log(model.priors_), axis=1)
 
 
@@ -215,7 +216,7 @@ def test_wide_data_follow_the_same_rule(covariance, shrinkage, count, classes):
         own, freedom = np.average(own, axis=0, weights=freedom), freedom.sum()
     assert_close(model.covariance_, own, SAME_FORMULA)
     assert np.all(model.shrinkage_ == (80 / (80 + freedom) if shrinkage == "auto" else shrinkage))
-    expected = by_the_documented_rule(model, rows, labels, new)
+    expected = by_the_documented_rule(model, labels, new)
     assert_close(model.predict_log_proba(new), expected, SAME_FORMULA)
 
 

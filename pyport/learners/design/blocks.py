@@ -12,9 +12,7 @@ from pyport.threads import BLOCK_CELLS, row_blocks
 
 Numbers = NDArray[np.number | np.bool_]
 
-# Gathering a block from separate columns costs a call for each, which this many rows repay.
-_GATHERED_ROWS = 4000
-_MOST_GATHERED_CELLS = 2**20
+_GATHERED_CELLS = 4 * BLOCK_CELLS  # Gathering a block from separate columns costs a call for each.
 
 
 class SplitMatrix:
@@ -35,11 +33,9 @@ class SplitMatrix:
 Matrix = Numbers | SplitMatrix | Design  # Of shape (rows, features).
 
 
-def blocks_of(X: Matrix, cells: int = BLOCK_CELLS) -> list[slice]:
-    """Slices that cover the rows of `X`, each with about this many cells."""
-    if isinstance(X, SplitMatrix):
-        cells = min(max(cells, _GATHERED_ROWS * X.shape[1]), _MOST_GATHERED_CELLS)
-    return row_blocks(len(X), X.shape[1], cells)
+def blocks_of(X: Matrix) -> list[slice]:
+    """Slices that cover the rows of `X`."""
+    return row_blocks(*X.shape, _GATHERED_CELLS if isinstance(X, SplitMatrix) else BLOCK_CELLS)
 
 
 def block(X: Matrix, rows: slice) -> Floats:

@@ -18,7 +18,7 @@ from pyport.errors import InputError
 TOO_LARGE = "X holds values too large to square: change their unit"
 
 # A direction whose variance is below this share of the largest is rounding error in a Gram matrix.
-_ROUNDING_VARIANCE = 1e-13
+ROUNDING_VARIANCE = 1e-13
 FEW_FEATURES = 64  # Up to here, working with features x features matrices is always quick.
 _MOST_ROWS_IN_ROW_SPACE = 1500  # With more, finding the basis outlasts 100,000 updates.
 
@@ -186,7 +186,7 @@ class RowSpace:
         if not np.isfinite(gram).all():
             raise InputError(TOO_LARGE)
         variances, directions = np.linalg.eigh(gram)
-        kept = variances > _ROUNDING_VARIANCE * variances[-1]
+        kept = variances > ROUNDING_VARIANCE * variances[-1]
         lengths = np.sqrt(variances[kept])
         self.coordinates = np.ascontiguousarray(directions[:, kept] * lengths)
         self._matrix = matrix

@@ -1,4 +1,7 @@
-"""Class means and covariances in one pass, from BLAS products of centred blocks."""
+"""Class means and covariances in one pass, from BLAS products of centred blocks.
+
+The blocks are merged as in Chan, Golub and LeVeque's pairwise algorithm for the variance (1979).
+"""
 
 from itertools import pairwise
 from typing import NamedTuple

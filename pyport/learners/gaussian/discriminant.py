@@ -1,7 +1,7 @@
 """Gaussian classes with a shared, a per-class or a diagonal covariance."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -10,10 +10,16 @@ from pyport.checks import Floats, Ints
 from pyport.errors import InputError
 from pyport.learners.design import FEW_FEATURES
 from pyport.learners.design.blocks import Matrix, block, check_finite
-from pyport.learners.design.scatter import class_moments, deviations, scatter, underflowing_columns
+from pyport.learners.design.scatter import (
+    class_moments,
+    deviations,
+    scatter,
+    underflowing_columns,
+    unit_factors,
+)
 from pyport.learners.gaussian import whitening
 from pyport.learners.gaussian.whitening import Whitening
-from pyport.learners.gaussian.woodbury import ThinCovariance, whiten_rows
+from pyport.learners.gaussian.woodbury import LowRankInverse, principal_factor, whiten_factors
 from pyport.learners.rules import Linear, LowRank, Quadratic, Rule
 
 COVARIANCES = ("shared", "per_class", "diagonal")
@@ -26,16 +32,24 @@ class GaussianFit:
     priors: Floats
     means: Floats
     shrinkage: Floats  # For each covariance.
-    source: Floats | list[Floats]  # The covariances or, for wide data, the rows that give them.
+    spreads: Floats | list[Floats]  # The covariances or, for wide data, a factor of each.
 
-    @cached_property
     def covariances(self) -> Floats:
         """Before shrinking. The first axis has length one if shared."""
-        if not isinstance(self.source, list):
-            return self.source
-        cells = len(self.source) * self.means.shape[1] ** 2
+        if not isinstance(self.spreads, list):
+            return self.spreads
+        cells = len(self.spreads) * self.means.shape[1] ** 2
         limits.enforce(cells, limits.CELLS, "cells would be in covariance_", "use fewer features")
-        return scatter(self.source, diagonal=False)
+        return scatter(self.spreads, diagonal=False)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """A pickle from 0.2.0 has `source`, which for wide data is the centred training rows."""
+        spreads = state.get("spreads", state.get("source"))
+        if isinstance(state.get("source"), list):
+            units = unit_factors(scatter(spreads, diagonal=True).sum(axis=0), state["means"][0])
+            spreads = [principal_factor(rows, units) for rows in spreads]
+        kept = {name: state[name] for name in ("rule", "priors", "means", "shrinkage")}
+        vars(self).update(kept, spreads=spreads)
 
 
 def check_size(covariance: str, counts: Ints, features: int) -> None:
@@ -66,16 +80,16 @@ def fit_gaussian(
     freedom = (counts - 1).sum(keepdims=True) if shared else counts - 1
     weights = _scatter_weights(counts, pooling if shared else None)
 
-    source: Floats | list[Floats]
+    spreads: Floats | list[Floats]
     if _is_wide(covariance, counts, X.shape[1]):
         centred = deviations(block(X, slice(None)), codes, weights)
-        means, source = centred.means, centred.groups(pooled=shared)
-        variances = scatter(source, diagonal=True)
+        means, spreads = centred.means, centred.groups(pooled=shared)
+        variances = scatter(spreads, diagonal=True)
         with np.errstate(all="ignore"):
             check_finite(variances, X)
     else:
-        means, source = class_moments(X, codes, weights, pooled=shared, diagonal=diagonal)
-        variances = source if diagonal else source.diagonal(axis1=1, axis2=2)
+        means, spreads = class_moments(X, codes, weights, pooled=shared, diagonal=diagonal)
+        variances = spreads if diagonal else spreads.diagonal(axis1=1, axis2=2)
 
     within_variances = np.maximum(whitening.pooled(variances, freedom), 0)
     tiny = underflowing_columns(X, within_variances, means)
@@ -83,30 +97,29 @@ def fit_gaussian(
         raise InputError(f"X[:, {tiny[0]}] holds values too small to square: change their unit")
     columns = whitening.varying_columns(within_variances, means, counts)
 
-    inverse: Whitening | list[ThinCovariance]
+    if isinstance(spreads, list):
+        spreads = [principal_factor(rows, columns.target_units) for rows in spreads]
+
+    inverse: Whitening | LowRankInverse
     if not len(columns.kept):  # With nothing to go on, the priors decide.
         shape = variances.shape if diagonal else (*variances.shape, 1)
         inverse = Whitening(np.zeros(shape), np.zeros(len(freedom)), np.zeros(len(freedom)))
-    elif isinstance(source, list):
-        inverse = whiten_rows(source, freedom, columns, shrinkage)
+    elif isinstance(spreads, list):
+        inverse = whiten_factors(spreads, freedom, columns, shrinkage)
     elif diagonal:
-        inverse = whitening.whiten_diagonals(source, freedom, columns, shrinkage)
+        inverse = whitening.whiten_diagonals(spreads, freedom, columns, shrinkage)
     else:
-        inverse = whitening.whiten_matrices(source, freedom, columns, len(X), shrinkage)
+        inverse = whitening.whiten_matrices(spreads, freedom, columns, len(X), shrinkage)
 
     if priors is None:
         priors = counts / len(codes)
     make_rule = _linear_rule if shared else _quadratic_rule
     rule = make_rule(means, inverse, np.log(priors))
-    if isinstance(inverse, Whitening):
-        amounts = inverse.shrinkage
-    else:
-        amounts = np.array([thin.shrinkage for thin in inverse])
-    return GaussianFit(rule, priors, means, amounts, source)
+    return GaussianFit(rule, priors, means, inverse.shrinkage, spreads)
 
 
 def _is_wide(covariance: str, counts: Ints, features: int) -> bool:
-    """Whether the covariances are better kept as the rows that give them."""
+    """Whether the covariances are better kept as factors, which have a row for each row."""
     if covariance == "diagonal" or features <= FEW_FEATURES:
         return False
     if covariance == "per_class" and features > 2 * counts.max():
@@ -125,36 +138,21 @@ def _scatter_weights(counts: Ints, pooling: str | None) -> Floats:
     return weights
 
 
-def _linear_rule(
-    means: Floats, inverse: Whitening | list[ThinCovariance], log_priors: Floats
-) -> Rule:
+def _linear_rule(means: Floats, inverse: Whitening | LowRankInverse, log_priors: Floats) -> Rule:
     """With one covariance, the quadratic terms of the classes' log densities cancel."""
     centre = means.sum(axis=0) / len(means)
     offsets = means - centre
-    if isinstance(inverse, Whitening):
-        white = offsets @ inverse.transforms[0]
-        coef = white @ inverse.transforms[0].T
-        distances = np.einsum("kr,kr->k", white, white)
-    else:
-        coef = inverse[0].solve(offsets)
-        distances = np.einsum("kj,kj->k", coef, offsets)
+    coef = inverse.solve(offsets)
+    distances = np.einsum("kj,kj->k", coef, offsets)
     intercept = log_priors - 0.5 * distances - coef @ centre
     if len(means) == 2:
         return Linear(coef[1:] - coef[:1], intercept[1:] - intercept[:1])
     return Linear(coef, intercept)
 
 
-def _quadratic_rule(
-    means: Floats, inverse: Whitening | list[ThinCovariance], log_priors: Floats
-) -> Rule:
+def _quadratic_rule(means: Floats, inverse: Whitening | LowRankInverse, log_priors: Floats) -> Rule:
+    offsets = log_priors - 0.5 * inverse.log_determinants
     if isinstance(inverse, Whitening):
-        transforms = np.ascontiguousarray(inverse.transforms)
-        return Quadratic(means, transforms, log_priors - 0.5 * inverse.log_determinants)
-    directions, log_determinants = zip(*(thin.inverse() for thin in inverse), strict=True)
-    return LowRank(
-        means=means,
-        scales=np.array([thin.scales for thin in inverse]),
-        directions=np.vstack(directions),
-        ranks=np.array([len(rows) for rows in directions], np.float64),
-        offsets=log_priors - 0.5 * np.array(log_determinants),
-    )
+        return Quadratic(means, inverse.transforms, offsets)
+    ranks = np.array([len(directions) for directions in inverse.directions], np.float64)
+    return LowRank(means, inverse.scales, np.vstack(inverse.directions), ranks, offsets)

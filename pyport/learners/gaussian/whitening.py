@@ -2,7 +2,8 @@
 
 1. Drop the constant columns, and measure the others in units of their standard deviation.
 2. Drop the directions in which the rows do not vary, as when one column is a sum of others.
-3. If the covariances are singular or rest on too few rows, shrink them towards a diagonal target.
+3. If the covariances are singular or rest on too few rows, shrink them towards a diagonal target,
+   as in Friedman's "Regularized discriminant analysis" (1989), whose target is spherical.
 
 A `shrinkage` of None is automatic. `freedom` has each covariance's degrees of freedom.
 """
@@ -29,12 +30,23 @@ class Whitening(NamedTuple):
     log_determinants: Floats  # Up to a shared constant.
     shrinkage: Floats
 
+    def solve(self, vectors: Floats) -> Floats:
+        """`vectors` of shape (any, features) times the inverse of the first covariance."""
+        return vectors @ self.transforms[0] @ self.transforms[0].T
+
 
 class VaryingColumns(NamedTuple):
     kept: Ints  # The columns that are not constant.
-    factors: Floats  # One over each kept column's total standard deviation.
+    units: Floats  # One over each kept column's total standard deviation.
     target: Floats  # Each kept column's pooled within-class variance, in those units.
     between: Floats  # Rows whose scatter is the between-class covariance, of all columns.
+
+    @property
+    def target_units(self) -> Floats:
+        """One over the target's standard deviation, for all columns. A constant one has 0."""
+        units = np.zeros(self.between.shape[1])
+        units[self.kept] = self.units / np.sqrt(self.target)
+        return units
 
 
 def pooled(covariances: Floats, freedom: Ints) -> Floats:
@@ -48,21 +60,21 @@ def varying_columns(within_variances: Floats, means: Floats, counts: Ints) -> Va
     centre = shares @ means
     between = (means - centre) * np.sqrt(shares)[:, None]
     total_variances = within_variances + np.einsum("kj,kj->j", between, between)
-    all_factors = unit_factors(total_variances, centre)
-    kept = np.flatnonzero(all_factors)
-    factors = all_factors[kept]
-    target = np.maximum(within_variances[kept] * factors**2, _TARGET_FLOOR)
-    return VaryingColumns(kept, factors, target, between)
+    all_units = unit_factors(total_variances, centre)
+    kept = np.flatnonzero(all_units)
+    units = all_units[kept]
+    target = np.maximum(within_variances[kept] * units**2, _TARGET_FLOOR)
+    return VaryingColumns(kept, units, target, between)
 
 
 def whiten_diagonals(
     variances: Floats, freedom: Ints, columns: VaryingColumns, shrinkage: float | None
 ) -> Whitening:
     """Step 3 for variances of shape (classes, features). Step 2 does not apply to them."""
-    scaled = variances[:, columns.kept] * columns.factors**2
+    scaled = variances[:, columns.kept] * columns.units**2
     shrunk, amounts = _shrunk(scaled, columns.target, freedom, shrinkage)
     transforms = np.zeros(variances.shape)
-    transforms[:, columns.kept] = columns.factors / np.sqrt(shrunk)
+    transforms[:, columns.kept] = columns.units / np.sqrt(shrunk)
     return Whitening(transforms, np.log(shrunk).sum(axis=1), amounts)
 
 
@@ -70,12 +82,11 @@ def whiten_matrices(
     covariances: Floats, freedom: Ints, columns: VaryingColumns, rows: int, shrinkage: float | None
 ) -> Whitening:
     """Steps 2 and 3 for matrices of shape (covariances, features, features)."""
-    kept, factors = columns.kept, columns.factors
-    units = factors * factors[:, None]
+    kept, units = columns.kept, np.outer(columns.units, columns.units)
     total = pooled(covariances, freedom) + columns.between.T @ columns.between
-    basis = reduced_basis(_submatrix(total, kept) * units, rows)
+    basis = reduced_basis(total[np.ix_(kept, kept)] * units, rows)
 
-    scaled = _submatrix(covariances, kept) * units
+    scaled = covariances[:, kept[:, None], kept] * units
     target = np.diag(columns.target)
     if basis is not None:
         scaled = basis.T @ scaled @ basis
@@ -84,7 +95,7 @@ def whiten_matrices(
 
     inverses = whitening.transforms if basis is None else basis @ whitening.transforms
     transforms = np.zeros((*covariances.shape[:2], len(target)))
-    transforms[:, kept] = factors[:, None] * inverses
+    transforms[:, kept] = columns.units[:, None] * inverses
     return whitening._replace(transforms=transforms)
 
 
@@ -156,9 +167,3 @@ def _exceeds(covariances: Floats, variance: float) -> bool:
     except np.linalg.LinAlgError:
         return False
     return True
-
-
-def _submatrix(matrices: Floats, kept: Ints) -> Floats:
-    if len(kept) == matrices.shape[-1]:
-        return matrices
-    return matrices[..., kept[:, None], kept]

@@ -1,7 +1,7 @@
 """The steps of `whitening` for covariances that rest on fewer rows than they have features.
 
-A shrunk covariance is then a diagonal plus a matrix of low rank, so it is inverted through a
-rows x rows matrix (the Woodbury identity). Time and memory are linear in the features.
+Each is kept as a factor F, where the covariance is F.T @ F. Once shrunk, it is a diagonal plus a
+matrix of low rank, which Woodbury's identity inverts. Time and memory are linear in the features.
 """
 
 from typing import NamedTuple
@@ -10,6 +10,7 @@ import numpy as np
 
 from pyport import limits
 from pyport.checks import Floats, Ints
+from pyport.learners.design.matrix import ROUNDING_VARIANCE
 from pyport.learners.design.scatter import scatter
 from pyport.learners.gaussian.whitening import (
     NO_VARIANCE,
@@ -23,76 +24,70 @@ from pyport.learners.gaussian.whitening import (
 )
 
 
-class ThinCovariance(NamedTuple):
-    """A shrunk covariance that is I + root.T @ root once each feature is times its scale."""
+class LowRankInverse(NamedTuple):
+    """With each feature times its scale, an inverse covariance is I - D.T @ D, for directions D."""
 
-    scales: Floats  # (features,), with 0 for a constant column.
-    root: Floats  # (rows, features)
-    shrinkage: float
-    log_diagonal: float  # The log determinant of the diagonal part.
+    scales: Floats  # (covariances, features), with 0 for a constant column.
+    directions: list[Floats]
+    log_determinants: Floats
+    shrinkage: Floats
 
     def solve(self, vectors: Floats) -> Floats:
-        """`vectors` of shape (any, features) times the inverse covariance."""
-        scaled = vectors * self.scales
-        inner = self.root @ self.root.T + np.eye(len(self.root))
-        combinations = np.linalg.solve(inner, self.root @ scaled.T)
-        return (scaled - combinations.T @ self.root) * self.scales
-
-    def inverse(self) -> tuple[Floats, float]:
-        """D such that the scaled inverse is I - D.T @ D, and the log determinant.
-
-        D's rows are principal directions, so that a saved model shows no training row.
-        """
-        variances, combinations = np.linalg.eigh(self.root @ self.root.T)
-        variances = np.maximum(variances, 0)
-        directions = (combinations / np.sqrt(1 + variances)).T @ self.root
-        return directions, float(np.log1p(variances).sum()) + self.log_diagonal
+        """`vectors` of shape (any, features) times the inverse of the first covariance."""
+        scaled, directions = vectors * self.scales[0], self.directions[0]
+        return (scaled - scaled @ directions.T @ directions) * self.scales[0]
 
 
-def whiten_rows(
-    groups: list[Floats], freedom: Ints, columns: VaryingColumns, shrinkage: float | None
-) -> Whitening | list[ThinCovariance]:
-    """Steps 2 and 3 for the covariances `group.T @ group`.
+def principal_factor(rows: Floats, units: Floats) -> Floats:
+    """The factor of `rows.T @ rows` whose own rows are its principal components, in these units.
+
+    The covariance alone settles it, so it shows nothing more of the rows that gave that. The units
+    must put the columns on one scale, or the small components would be the rows themselves.
+    """
+    scaled = rows * units
+    variances, combinations = np.linalg.eigh(scaled @ scaled.T)
+    combinations[:, variances <= ROUNDING_VARIANCE * variances[-1]] = 0
+    factor = np.matmul(combinations.T, rows, out=scaled)
+    factor[factor @ units < 0] *= -1
+    return factor
+
+
+def whiten_factors(
+    factors: list[Floats], freedom: Ints, columns: VaryingColumns, shrinkage: float | None
+) -> Whitening | LowRankInverse:
+    """Steps 2 and 3 for principal factors in `columns.target_units`.
 
     The result is a `Whitening` where few directions are left, as with many constant columns.
     """
-    basis = _reduced_basis(groups, freedom, columns)
-    if basis is None and len(columns.kept) > max(map(len, groups)):
-        amounts = shrinkage_amounts(len(columns.kept), freedom, shrinkage)
-        return [
-            _thin_covariance(group, columns, amount)
-            for group, amount in zip(groups, amounts.tolist(), strict=True)
-        ]
+    basis = _reduced_basis(factors, freedom, columns)
+    if basis is None and len(columns.kept) > max(map(len, factors)):
+        return _invert(factors, columns, shrinkage_amounts(len(columns.kept), freedom, shrinkage))
 
     if basis is None:
         basis = np.eye(len(columns.kept))
-    projection = np.zeros((groups[0].shape[1], basis.shape[1]))
+    projection = np.zeros((factors[0].shape[1], basis.shape[1]))
     limits.enforce(
-        len(groups) * projection.size,
+        len(factors) * projection.size,
         limits.MATRIX_CELLS,
         "cells would be in the inverse covariances",
         "drop repeated rows, or use a shared or a diagonal covariance",
     )
-    projection[columns.kept] = columns.factors[:, None] * basis
-    covariances = scatter([group @ projection for group in groups], diagonal=False)
+    projection[columns.kept] = columns.units[:, None] * basis
+    covariances = scatter([factor @ projection for factor in factors], diagonal=False)
     target = basis.T @ (columns.target[:, None] * basis)
     whitening = shrink_and_invert(covariances, target, freedom, shrinkage)
     return whitening._replace(transforms=projection @ whitening.transforms)
 
 
-def _reduced_basis(groups: list[Floats], freedom: Ints, columns: VaryingColumns) -> Floats | None:
+def _reduced_basis(factors: list[Floats], freedom: Ints, columns: VaryingColumns) -> Floats | None:
     """`whitening.reduced_basis`, from the smaller of the total covariance's two Gram matrices."""
-    rows, features = sum(map(len, groups)), groups[0].shape[1]
-    factors = np.zeros(features)
-    factors[columns.kept] = columns.factors
-    shares = freedom / max(freedom.sum(), 1)
-
-    root = np.empty((rows + len(columns.between), features))  # Of the correlation matrix.
-    start = 0
-    for group, share in zip(groups, shares, strict=True):
-        np.multiply(group, factors * np.sqrt(share), out=root[start : start + len(group)])
-        start += len(group)
-    np.multiply(columns.between, factors, out=root[rows:])
+    sizes = [len(factor) for factor in factors]
+    rows = sum(sizes)
+    units = np.zeros(factors[0].shape[1])
+    units[columns.kept] = columns.units
+    root = np.vstack([*factors, columns.between])  # Of the correlation matrix.
+    root[:rows] *= np.repeat(np.sqrt(freedom / max(freedom.sum(), 1)), sizes)[:, None]
+    root *= units
 
     if len(columns.kept) <= rows:
         root = root[:, columns.kept]
@@ -106,11 +101,17 @@ def _reduced_basis(groups: list[Floats], freedom: Ints, columns: VaryingColumns)
     return basis[columns.kept]
 
 
-def _thin_covariance(group: Floats, columns: VaryingColumns, amount: float) -> ThinCovariance:
-    if amount < NO_VARIANCE:  # The diagonal would be lost in the rounding of the rest.
-        raise singular(amount)
-    scales = np.zeros(group.shape[1])
-    diagonal = amount * columns.target
-    scales[columns.kept] = columns.factors / np.sqrt(diagonal)
-    root = group * (scales * np.sqrt(1 - amount))
-    return ThinCovariance(scales, root, amount, float(np.log(diagonal).sum()))
+def _invert(factors: list[Floats], columns: VaryingColumns, amounts: Floats) -> LowRankInverse:
+    if amounts.min() < NO_VARIANCE:  # The diagonal would be lost in the rounding of the rest.
+        raise singular(amounts.min())
+    scales = columns.target_units / np.sqrt(amounts)[:, None]
+    log_determinants = np.log(np.outer(amounts, columns.target)).sum(axis=1)
+    directions = []
+    for k, factor in enumerate(factors):
+        # The scaled covariance is I + root.T @ root, and the rows of root are orthogonal.
+        root = factor * (scales[k] * np.sqrt(1 - amounts[k]))
+        variances = np.einsum("ij,ij->i", root, root)
+        root /= np.sqrt(1 + variances)[:, None]
+        directions.append(root)
+        log_determinants[k] += np.log1p(variances).sum()
+    return LowRankInverse(scales, directions, log_determinants, amounts)

@@ -1,7 +1,8 @@
 """Noticing that the logistic likelihood has no maximum, and saying so.
 
 It has none when the weights can move for ever in a direction that makes some rows more probable
-and no row less so, which is called complete or quasi-complete separation.
+and no row less so, which is called complete or quasi-complete separation (Albert and Anderson
+1984, "On the existence of maximum likelihood estimates in logistic regression models").
 """
 
 from typing import NamedTuple
@@ -31,17 +32,12 @@ def separates(rule: Linear, design: Design, codes: Ints) -> bool:
     """Whether every row's own class scores higher than any other."""
     for rows in row_blocks(len(design), design.layout.columns + rule.width):
         scores = design[rows].times(rule.coef) + rule.intercept[:, None]
-        if not classifies_all(scores, codes[rows]):
+        if rule.width == 1:
+            scores = np.vstack([-scores, scores])
+        own = scores[codes[rows], np.arange(scores.shape[1])]
+        if np.count_nonzero(scores >= own) > len(own):
             return False
     return True
-
-
-def classifies_all(scores: Floats, codes: Ints) -> bool:
-    """`separates` for scores of shape (classes, rows), or for one row of log-odds."""
-    if len(scores) == 1:
-        return bool(np.where(codes == 1, scores[0] > 0, scores[0] < 0).all())
-    own = scores[codes, np.arange(len(codes))]
-    return np.count_nonzero(scores >= own) == len(codes)
 
 
 def columns_lacking_a_class(design: Design, codes: Ints, classes: int) -> list[int]:
@@ -60,7 +56,7 @@ def columns_lacking_a_class(design: Design, codes: Ints, classes: int) -> list[i
 
 
 def weakest_split(confusion: Floats) -> Split:
-    """The two groups of classes that a fit confuses least, by the spectral method.
+    """The two groups of classes that a fit confuses least, by Fiedler's spectral method.
 
     `confusion[k, l]` is the probability of class l, summed over the rows of class k.
     """

@@ -10,10 +10,10 @@ from pyport import defaults
 from pyport.checks import Bools, Floats, Ints
 from pyport.compiled import kernel
 from pyport.learners.design import Design
+from pyport.notebook.kernels import reshuffle
 from pyport.notebook.linear import cost
 from pyport.notebook.regression import Descent, check_weights
 from pyport.rbase import RandomStream
-from pyport.rbase.sampling import deal
 from pyport.rbase.stream import generator_of
 from pyport.rbase.twister import Generator
 
@@ -165,9 +165,7 @@ def _sparse_passes(
     spare: Ints,
 ) -> None:
     while updates >= 0:  # As in the notebook, the last shuffle may go unused.
-        deal(generator.state, generator.rejection, order, spare)
-        for i in range(len(order)):
-            order[i] = spare[i]
+        reshuffle(generator.state, generator.rejection, order, spare)
         for row in order[:updates]:
             _sparse_update(weights, rows, row, rate)
             rate *= decay
