@@ -2,6 +2,7 @@
 #
 # R's own code gets there only through an .Internal or a package's native routine. Each call of one
 # is found by reading R's functions, and is harmless, or followed, or else refuses the recording.
+# Of a further package's compiled code, only the files that it is handed can be followed.
 
 local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv()), {
   harmless_packages <- c("datasets", "graphics", "grid", "methods", "splines", "stats", "stats4")
@@ -60,7 +61,6 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     unz = function(description, ...) {
       use("bytes", sub(":[^:]*$", "", description), connection = description)
     },
-    # A package nearly always calls one of these before its compiled code opens a file.
     file.exists = looks, dir.exists = looks, file.access = looks, normalizePath = looks,
     path.expand = looks, setwd = looks, file.info = reads, C_Rmd5 = reads, C_Rsha256 = reads,
     list.files = function(path, pattern, all, full, recursive, ...) lists(path, recursive),
@@ -76,7 +76,8 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     file.rename = function(from, to) writes(c(from, to)),
     file.append = function(to, from) copies(from, to),
     file.copy = function(from, to, ...) copies(from, to),
-    C_unzip = function(archive, members, to, only_list, ...) copies(archive, if (!only_list) to)
+    C_unzip = function(archive, members, to, only_list, ...) copies(archive, if (!only_list) to),
+    argument = function(text) quietly(use("argument", text))
   )
   lists <- function(folders, recursive) use(if (recursive) "tree" else "names", folders)
   copies <- function(from, to) {
@@ -89,6 +90,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
   uses <- new.env()
   variables <- character()
   refused <- character()
+  children_seconds <- NA # What ended processes had run for until then. NA if it tells nothing.
   is_watching <- FALSE
 
   use <- function(way, paths, connection = NULL) {
@@ -107,9 +109,10 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     here <- setwd(entry$folder)
     on.exit(setwd(here))
     info <- suppressWarnings(file.info(entry$path, extra_cols = FALSE))
-    if (isTRUE(info$isdir)) "folder" else sprintf("%.0f %a", info$size, unclass(info$mtime))
+    if (isFALSE(info$isdir)) sprintf("%.0f %a", info$size, unclass(info$mtime)) else "no file"
   }
 
+  # Shown each call of a routine that is not harmless, with its arguments if it is followed.
   note <- function(routine, caller, ...) {
     if (!is_watching) {
       return()
@@ -117,8 +120,9 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     is_watching <<- FALSE
     on.exit(is_watching <<- TRUE)
     frames <- callers(sys.parent())
-    if (any(vapply(frames, loads_a_package, NA))) {
-      return() # All that it does is the package's own affair, for which the settings stand.
+    if (any(vapply(frames, is_a_packages_own_affair, NA))) {
+      if (routine %in% c("pipe", "system")) children_seconds <<- NA
+      return()
     }
     is_understood <- if (routine %in% about_the_machine) {
       is_called_by_a_package(frames, caller)
@@ -129,6 +133,14 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
       routine %in% names(followed) && !inherits(quietly(followed[[routine]](...)), "error")
     }
     if (!is_understood) refused <<- union(refused, caller)
+  }
+
+  # Shown each argument of a further package's compiled code, in which one text may name a file.
+  note_argument <- function(value) {
+    if (is_watching && is.character(value) && length(unclass(value)) == 1) {
+      note("argument", "", as.vector(unclass(value)))
+    }
+    value
   }
 
   quietly <- function(code) tryCatch(suppressWarnings(code), error = identity)
@@ -144,14 +156,18 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     frames
   }
 
-  loads_a_package <- function(frame) {
+  # Loading, for which the settings stand; counting cores; and dating a file, as source() does.
+  is_a_packages_own_affair <- function(frame) {
     f <- sys.function(frame)
+    if (identical(f, .getNamespace("parallel")$detectCores) || identical(f, file.mtime)) {
+      return(is_called_by_a_package(callers(frame), c("detectCores", "file.mtime")))
+    }
     identical(f, loadNamespace) || identical(f, attachNamespace) || identical(f, library)
   }
 
   # By name, that is: lapply(names, Sys.getenv) is the doing of whoever called lapply.
-  is_called_by_a_package <- function(frames, name) {
-    length(frames) > 1 && name %in% all.names(sys.call(frames[[1]])[[1]]) &&
+  is_called_by_a_package <- function(frames, names) {
+    length(frames) > 1 && any(names %in% all.names(sys.call(frames[[1]])[[1]])) &&
       isNamespace(topenv(sys.frame(frames[[2]]), NULL)) &&
       !identical(sys.function(frames[[2]]), Sys.Date) &&
       !identical(sys.frame(frames[[2]]), baseenv())
@@ -165,8 +181,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     }
     parts <- as.list(code)
     is_internal <- identical(parts[[1]], quote(.Internal))
-    is_native <- deparse(parts[[1]])[[1]] %in% c(".C", ".Call", ".External", ".External2")
-    target <- if (is_internal) as.list(parts[[2]]) else if (is_native) parts[-1]
+    target <- if (is_internal) as.list(parts[[2]]) else if (is_native(code)) parts[-1]
     routine <- deparse(target[[1]])[[1]]
     if (!routine %in% routines) {
       return(as.call(lapply(parts, with_notes, routines, caller)))
@@ -176,20 +191,51 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     call("{", as.call(noting), code)
   }
 
-  watch <- function(package, ...) {
-    namespace <- asNamespace(package)
-    routines <- c(builtins(internal = TRUE), ls(namespace, pattern = "^C_"))
+  with_arguments_noted <- function(code) {
+    if (!is.call(code) || !any(all.names(code) %in% native_callers)) {
+      return(code)
+    }
+    parts <- lapply(as.list(code), with_arguments_noted)
+    for (i in if (is_native(code)) seq_along(parts)[-(1:2)]) {
+      is_computed <- is.call(parts[[i]]) || (is.name(parts[[i]]) && !parts[i] %in% c("...", ""))
+      if (is_computed) parts[[i]] <- call("forceAndCall", 1, note_argument, parts[[i]])
+    }
+    as.call(parts)
+  }
+
+  native_callers <- c(".C", ".Call", ".External", ".External2", ".Fortran")
+  is_native <- function(code) is.name(code[[1]]) && as.character(code[[1]]) %in% native_callers
+
+  watch_shipped <- function(package, ...) {
+    routines <- c(builtins(internal = TRUE), ls(asNamespace(package), pattern = "^C_"))
     routines <- grep(paste(harmless, collapse = "|"), routines, value = TRUE, invert = TRUE)
+    rewrite(package, function(code, name) {
+      words <- all.names(code)
+      called <- c(words[which(words == ".Internal") + 1], words[startsWith(words, "C_")])
+      with_notes(code, intersect(called, routines), name)
+    })
+  }
+
+  watch_further <- function(package, ...) {
+    if (length(asNamespace(package)$.__NAMESPACE__.$DLLs)) {
+      rewrite(package, function(code, name) with_arguments_noted(code))
+    }
+  }
+
+  # Changes the body of each of a package's functions, wherever that has been imported or attached.
+  rewrite <- function(package, change) {
+    namespace <- asNamespace(package)
     imports <- lapply(loadedNamespaces(), function(name) parent.env(asNamespace(name)))
     homes <- c(namespace, imports, lapply(search(), as.environment))
     for (name in names(namespace)) {
-      original <- namespace[[name]]
-      if (typeof(original) != "closure") next
-      words <- all.names(body(original))
-      called <- c(words[which(words == ".Internal") + 1], words[startsWith(words, "C_")])
-      if (!any(called %in% routines)) next
+      original <- if (!bindingIsActive(name, namespace)) namespace[[name]]
+      if (typeof(original) != "closure" || is.object(original)) next
+      code <- change(body(original), name)
+      if (identical(code, body(original))) next
       watched <- original
-      body(watched) <- with_notes(body(original), intersect(called, routines), name)
+      body(watched) <- code
+      attributes(watched) <- attributes(original)
+      if (package == "base") watched <- compiled(watched)
       for (home in homes) {
         if (identical(home[[name]], original)) replace_binding(name, watched, home)
       }
@@ -204,8 +250,12 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
 
   installation <- normalizePath(c(R.home(), R.home("share"), .libPaths()), "/", mustWork = FALSE)
 
+  # The system's own count, which shows a program that compiled code ran. Windows has none.
+  seconds_of_children <- function() sum(proc.time()[c("user.child", "sys.child")])
+
   # Starts the watch, and gives the folders that are R's own.
   start <- function() {
+    children_seconds <<- seconds_of_children()
     own <- c(installation, tempdir(), normalizePath(tempdir(), "/"))
     is_watching <<- TRUE
     as.list(own)
@@ -218,6 +268,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
       if (entry$state != state_of(entry)) entry$way <- "write"
       entry
     })
+    entries <- Filter(function(entry) entry$way != "argument" || entry$state != "no file", entries)
     # While its connection lasts, a later call may read the file.
     connections <- vapply(getAllConnections(), function(n) summary.connection(n)$description, "")
     lasting <- Filter(function(entry) any(entry$connection %in% connections), entries)
@@ -225,21 +276,28 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     on.exit(add = TRUE, {
       uses <<- list2env(lasting)
       variables <<- refused <<- character()
+      children_seconds <<- seconds_of_children()
     })
     list(
       uses = unname(lapply(entries, function(entry) c(entry$way, entry$folder, entry$path))),
       variables = variables,
-      refused = refused,
+      refused = c(
+        sprintf("called %s()", refused),
+        if (isTRUE(seconds_of_children() > children_seconds)) "ran another program"
+      ),
       packages = vapply(packages, getNamespaceInfo, "", "path")
     )
   }
 
-  # Compiled here, or R would compile them again in every test.
-  for (name in ls()) if (is.function(get(name))) assign(name, compiler::cmpfun(get(name)))
+  # What most tests call is compiled here, or R would compile it again in each.
+  compiled <- compiler::cmpfun
+  for (name in ls()) if (is.function(get(name))) assign(name, compiled(get(name)))
 
   shipped <- rownames(utils::installed.packages(.Library, priority = "base", noCache = TRUE))
-  for (package in setdiff(shipped, harmless_packages)) {
+  for (package in setdiff(list.files(.libPaths()), harmless_packages)) {
+    watch <- if (package %in% shipped) watch_shipped else watch_further
     if (isNamespaceLoaded(package)) watch(package) else setHook(packageEvent(package), watch)
   }
+  gc() # Or each fork would have to, and would copy all of R's memory as it did.
   environment()
 }))

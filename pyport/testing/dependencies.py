@@ -49,7 +49,7 @@ class Watch:
         report = run(".pyport$dependencies$report()", {}, self._process.ask).value
         uses, variables, refused, packages = report.items
         if refused.items:
-            raise Unfollowed(f"called {refused.items[0]}(), which a recording cannot follow")
+            raise Unfollowed(f"{refused.items[0]}, which a recording cannot follow")
         self.packages = list(packages.attributes["names"].items)
         for package, path in zip(self.packages, packages.items, strict=True):
             if not _is_within(Path(path), self._libraries):
@@ -87,6 +87,7 @@ class Watch:
                 name = f"{self._aliases.hide(folder)}/{Path(given).as_posix()}"
             if Path(name).is_absolute():
                 raise Unfollowed(f"read {path} by an absolute path: pass it as a pathlib.Path")
+            way = "bytes" if way == "argument" else way
             state = file_state(way, path)
             if state == "special":
                 raise Unfollowed(f"read {path}, which is not an ordinary file")

@@ -99,7 +99,7 @@ class Fingerprint:
         for _ in range(_SUMS):
             weights = generator.uniform(-1, 1, len(terms))
             weights += np.sign(weights)  # So that no cell has little weight.
-            sums.append(np.sum(weights * terms))
+            sums.append(math.fsum(weights * terms))
         return np.array(sums) / step
 
     def _rounded(self, shifts: list[int]) -> str:

@@ -25,7 +25,7 @@ from pyport.testing.recordings import VERSION, Answer, Origin, Recording
 from pyport.testing.session import RSession
 
 
-class RecordingFailure(pytest.fail.Exception):  # type: ignore[misc,name-defined]
+class RecordingFailure(pytest.fail.Exception):  # type: ignore[name-defined]
     """A failure of the recording, which is never the one that xfail expects."""
 
     def __init__(self, message: str) -> None:
@@ -66,6 +66,12 @@ class FixtureSession(RSession):
     def close(self) -> None:
         """There is no R to end."""
 
+    def _run(self, code: str, variables: Mapping[str, Any]) -> Reply:
+        __tracebackhide__ = True
+        if self._playback is not None:
+            variables = self._playback.as_recorded(variables)
+        return super()._run(code, variables)
+
     def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
         self.calls += 1
@@ -79,7 +85,7 @@ class FixtureSession(RSession):
 
     def _warn(self, text: str, stacklevel: int = 4) -> None:
         print(f"R warning: {text}", file=sys.stderr)  # Beside the failure, if there is one.
-        super()._warn(text, stacklevel + 1)
+        super()._warn(text, stacklevel + 2)  # This class adds two frames.
 
 
 class LiveSession(FixtureSession):

@@ -63,6 +63,12 @@ class Playback:
         self._calls = 0
         self.rounded: set[str] = set()  # The variables that differed from the recorded by rounding.
 
+    def as_recorded(self, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
+        """The arguments, as R would have been given them when the recording was made."""
+        if self._recording.version == 1:
+            return {name: version_1.argument(value, name) for name, value in arguments.items()}
+        return arguments
+
     def answer(self, request: Request, arguments: Mapping[str, Any]) -> Answer:
         """The next recorded call, if this is that call, and nothing that it read has changed."""
         self._calls += 1
@@ -118,7 +124,7 @@ class Playback:
         for name, digest in recorded.files.items():
             if version_1.file_digest(self._context.root / name) != digest:
                 raise self._stale_by_file(self._context.root / name)
-        inputs = {name: version_1.input_digest(value, name) for name, value in arguments.items()}
+        inputs = {name: version_1.input_digest(value) for name, value in arguments.items()}
         self._check_inputs({name for name, _ in inputs.items() ^ recorded.inputs.items()})
 
     def _check_code(self, recorded: Answer, code: list[str]) -> None:

@@ -24,10 +24,13 @@ def code(asked: str) -> str:
     return re.sub(r"^(\.pyport\$seed\(-?\d+)\)$", r'\1, "rejection")', asked)
 
 
-def input_digest(value: Any, name: str) -> str:
-    if isinstance(value, os.PathLike):
-        return file_digest(Path(value))
-    return _digest(value if isinstance(value, RValue) else to_r(value, name, plain=True))
+def argument(value: Any, name: str) -> os.PathLike[str] | RValue:
+    """A value from R went back without its further attributes."""
+    return value if isinstance(value, os.PathLike | RValue) else to_r(value, name, plain=True)
+
+
+def input_digest(argument: os.PathLike[str] | RValue) -> str:
+    return _digest(argument) if isinstance(argument, RValue) else file_digest(Path(argument))
 
 
 def file_digest(path: Path) -> str:

@@ -197,3 +197,71 @@ def test_a_run_that_does_not_use_it_loads_no_numerical_library(pytester):
     pytester.makepyfile("def test_nothing_of_r(): assert True")
     result = pytester.run(sys.executable, "-m", "pytest", "-p", "no:hypothesispytest")
     result.stdout.fnmatch_lines(["loaded: [[]'pyport'[]]"])
+
+
+PORT = {
+    "pytest.ini": "[pytest]",
+    "test_port.py": """
+        import pytest
+        from pyport.errors import ConversionError
+        from pyport.testing import assert_same
+
+        def scaled(x): return x * 3.0
+        X = 0.1
+
+        def test_port(R):
+            y = scaled(X)
+            assert_same(y + 1, R("y + 1", y=y), rtol=1e-12)
+            assert_same(y, R("x * 3", x=X), rtol=1e-12)
+
+        def test_exactly(R): assert_same(X, R("x", x=X))
+
+        @pytest.mark.xfail(strict=True)
+        def test_known_to_differ(R): assert_same(0, R("x", x=X))
+
+        def test_refused_value(R):
+            with pytest.raises(ConversionError):
+                R("rawToChar(as.raw(255))")
+    """,
+}
+AS_RECORDED = {
+    "test_port": "passed",
+    "test_exactly": "passed",
+    "test_known_to_differ": "skipped",
+    "test_refused_value": "passed",
+}
+
+
+@pytest.fixture
+def port(user):
+    user.write(PORT)
+    assert user.run("record") == AS_RECORDED
+    return user
+
+
+def test_a_bug_in_the_port_is_not_blamed_on_the_recording(port):
+    port.edit("test_port.py", "x * 3.0", "x * 4.0")
+    live = port.run("live")["test_port"]
+    assert "Python has 0.4" in live
+    assert "stale" not in live
+    assert "or the port has a bug" in port.run("replay")["test_port"]
+
+
+def test_a_stale_recording_is_not_an_expected_failure_and_can_be_renewed(port):
+    assert port.run("replay") == AS_RECORDED
+    port.edit("test_port.py", "X = 0.1", "X = 0.2")
+    for mode in ("replay", "live"):
+        outcomes = port.run(mode)
+        assert "stale" in outcomes["test_port"]
+        assert "stale" in outcomes["test_known_to_differ"]
+    port.run("record")
+    assert port.run("replay") == AS_RECORDED
+
+
+def test_inputs_that_differ_by_rounding_replay_within_the_tests_tolerance(port):
+    port.edit("test_port.py", "X = 0.1", "X = 0.10000000000000002")
+    assert port.run("live") == AS_RECORDED
+    outcomes = port.run("replay")
+    assert outcomes["test_port"] == "passed"
+    assert "1 ulp apart" in outcomes["test_exactly"]
+    assert "'x' differs by rounding" in outcomes["test_exactly"]

@@ -86,3 +86,8 @@ def test_errors_warnings_and_output(R, capsys):
 
 def test_a_package(R):
     assert_same(1 / (2 * np.pi), R("mvtnorm::dmvnorm(c(0, 0))"), rtol=1e-12)
+
+
+def test_results_go_back_without_further_attributes(R):
+    assert_same([4.0, 2.0], np.asarray(R("x * 2", x=R("table(c(1, 1, 2))"))))
+    assert R("nrow(x)", x=R("structure(data.frame(a = 1), home = new.env())")) == 1
