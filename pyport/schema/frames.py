@@ -99,7 +99,7 @@ def _any_column(raw: FileTable, name: str) -> "pd.DataFrame":
     if numbers.starts_with_word(cells):
         return _text_block(raw, name)
     try:
-        values = np.array([numbers.as_floats(numbers.numerals(cells, raw.marks))])
+        values = numbers.as_floats(numbers.numerals(cells, raw.marks)).reshape(1, -1)
     except Word:
         return _text_block(raw, name)
     except CommaAmongPoints:
@@ -123,11 +123,13 @@ def _bare_columns(raw: FileTable, names: list[str]) -> Ints | Floats | None:
 
     head = cells[:_HEAD_ROWS].drop_null()
     if len(head) and repeats(len(pc.unique(head)), len(head)):  # Then each text is read once.
-        texts, codes = distinct_texts(cells)
+        encoded = cells.dictionary_encode().chunks  # They share one dictionary.
+        texts = encoded[0].dictionary
         values = numbers.bare_numbers(pa.chunked_array([texts]), raw.marks)
         if values is None or np.isnan(values).any() or _are_codes(texts, values):
             return None
-        return np.append(values, np.nan)[codes].reshape(len(names), -1)
+        codes = pa.chunked_array([chunk.indices for chunk in encoded])
+        return numbers.writable(pc.take(values, codes)).reshape(len(names), -1)
 
     values = numbers.bare_numbers(cells, raw.marks)
     if values is None:
@@ -141,13 +143,9 @@ def _integers(cells: pa.ChunkedArray) -> Ints | None:
     """Cells that are all whole numbers, of which none is a code."""
     if cells.null_count:
         return None
-    values = np.empty(len(cells), np.int64)
-    start = 0
     try:
         cells[: numbers.PROBE_CELLS].cast(pa.int64())
-        for chunk in cells.chunks:
-            values[start : start + len(chunk)] = chunk.cast(pa.int64()).to_numpy()
-            start += len(chunk)
+        values = numbers.writable(cells.cast(pa.int64()))
     except pa.ArrowInvalid:
         return None
     longest = _longest(cells)

@@ -120,7 +120,8 @@ class _Keys(NamedTuple):
 def _keys(column: Distinct, spellings: Spellings) -> _Keys:
     """The one rule for when two cells are the same value: when they have the same key."""
     counts = column.counts()
-    missing = _missing_marks(column.values)
+    has_marks = not MISSING_NUMBER.isdisjoint(column.values)
+    missing = _missing_marks(column.values) if has_marks else frozenset()
     forms = {
         i: normal_form(value)
         for i, value in enumerate(column.values)

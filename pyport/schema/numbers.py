@@ -2,11 +2,12 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from itertools import groupby
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pyport.checks import Bools, Floats
 from pyport.tables.number_format import (
@@ -82,26 +83,17 @@ def bare_numbers(cells: pa.ChunkedArray, marks: Marks) -> Floats | None:
     decimal = marks.decimal or marks.customary
     if starts_with_word(cells) or _cast(without_missing(cells[:PROBE_CELLS]), decimal) is None:
         return None
-    values = np.empty(len(cells))
-    start = 0
-    for chunk in cells.chunks:
-        numbers = _cast(chunk, decimal)
-        if numbers is None:
-            numbers = _cast(without_missing(chunk), decimal)
-        if numbers is None:
-            return None
-        values[start : start + len(chunk)] = numbers
-        start += len(chunk)
-    return values
+    values = _cast(cells, decimal)
+    return _cast(without_missing(cells), decimal) if values is None else values
 
 
-def _cast(cells: pa.Array, decimal: str | None) -> Floats | None:
+def _cast(cells: pa.ChunkedArray, decimal: str | None) -> Floats | None:
     if decimal != ".":
         if _holds(cells, ".") or (decimal is None and _holds(cells, ",")):
             return None
         cells = pc.replace_substring(cells, ",", ".")
     try:
-        values = np.asarray(cells.cast(pa.float64()))
+        values = as_floats(cells)
     except pa.ArrowInvalid:
         return None
     # Arrow takes words such as nAn for numbers, and the grammar does not.
@@ -159,7 +151,16 @@ def rewritten(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
 
 def as_floats(plain: pa.ChunkedArray) -> Floats:
     """The result of `numerals` as numbers, correctly rounded."""
-    return plain.cast(pa.float64()).to_numpy()
+    return writable(plain.cast(pa.float64()))
+
+
+def writable(numbers: pa.ChunkedArray) -> NDArray[Any]:
+    """Integers, or floats with NaN for null, in memory from Arrow's pool, which is quick to get."""
+    dtype = np.dtype(numbers.type.to_pandas_dtype())
+    out = np.frombuffer(pa.allocate_buffer(len(numbers) * dtype.itemsize), dtype)
+    return np.concatenate(
+        [chunk.to_numpy(zero_copy_only=False) for chunk in numbers.chunks], out=out
+    )
 
 
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str, *, missing: bool = False) -> Bools:
@@ -167,7 +168,7 @@ def matches(cells: pa.Array | pa.ChunkedArray, pattern: str, *, missing: bool = 
     return np.asarray(pc.match_substring_regex(cells, pattern).fill_null(missing))
 
 
-def _holds(cells: pa.Array, mark: str) -> bool:
+def _holds(cells: pa.ChunkedArray, mark: str) -> bool:
     return bool(pc.any(pc.match_substring(cells, mark)).as_py())
 
 

@@ -187,6 +187,8 @@ def _are_numbered_names(top: Row, profile: Profile, misfits: list[str]) -> bool:
 
     if counts_from_zero and not top.cells[0] and _may_have_row_names(profile):
         return True  # As pandas writes a frame that was given no names.
+    if many_in_order and all(number in _YEARS for number in numbers):
+        return True
     if evenly_spaced:
         others = profile.others(top)
         if all(any(row.cells[j] == top.cells[j] for row in others) for j in profile.numeric):

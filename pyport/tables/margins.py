@@ -78,10 +78,12 @@ def _margin(first_data: Row, profile: Profile) -> list[Row]:
         if row.is_blank or profile.is_comment(row):
             return True
         fit = profile.fit(row)
-        is_whole = row.filled >= profile.filled and profile.at_width(row.cells) is not None
-        if is_whole and not fit.words:
-            return False  # Text that fills every column is data, however new its values are.
-        return not fit.fitting or profile.is_misfit(row)
+        if profile.at_width(row.cells) is None:
+            return profile.is_misfit(row)
+        if fit.words:
+            return len(fit.words) > fit.fitting
+        # Text that fills every column is data, however new its values are.
+        return not fit.fitting and row.filled < profile.filled
 
     return list(takewhile(may_be_note, _upwards(first_data, profile)))[::-1]
 

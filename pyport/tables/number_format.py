@@ -83,7 +83,7 @@ def standard_spelling(cell: str) -> str:
     sign = "" if number["sign"] in ("", "+") else "-"
     fraction = number["fraction"] or ""
     if not fraction.strip("0"):
-        return sign + number["whole"]
+        return "0" if number["whole"] == "0" else sign + number["whole"]  # Rounding leaves -0.
     return f"{sign}{number['whole']}.{fraction}"
 
 

@@ -96,9 +96,11 @@ class Profile:
     def others(self, row: Row) -> list[Row]:
         """The rows that can vouch for a row's cells."""
         others = [other for other in self._below_headings if other.start != row.start]
-        different = [other for other in others if other.cells != row.cells]
-        copies = len(others) - len(different)
-        return different if copies < _REPEATED_HEADER_SHARE * len(others) else others
+        copies = [other for other in others if other.cells == row.cells]
+        is_in_run = any(copy.start == row.end or copy.end == row.start for copy in copies)
+        if is_in_run or len(copies) >= _REPEATED_HEADER_SHARE * len(others):
+            return others
+        return [other for other in others if other not in copies]
 
     def fit(self, row: Row) -> Fit:
         """The one test of a row: which of its cells fit their columns, and which don't."""

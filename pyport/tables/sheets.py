@@ -32,13 +32,19 @@ _AREA_PER_CELL = 50  # Beyond that, a sheet this sparse has a stray cell.
 _BUILT_IN_FORMATS = {"9": "0%", "10": "0.00%"}
 
 _TAG = re.compile(
-    rb"""<(?:[\w.-]+:)?(?:(row)|c)(?=[\s/>])
-    (?:\s+(?:r\s*=\s*["']([A-Za-z]*)([0-9]+)["']|s\s*=\s*["']([0-9]+)["']|[^\s>/]+))*+
+    rb"""<(?:[\w.-]+:)? (?:(row)|c) (?=[\s/>])
+    (?:\s+(?:
+        r\s*=\s*["'] ([A-Za-z]*) ([0-9]+) ["']  # Its reference.
+      | s\s*=\s*["'] ([0-9]+) ["']  # Its style.
+      | [\w:.-]+\s*=\s*(?:"[^"]*"|'[^']*')
+    ))*+
     \s*(/|>\s*</)?  # It is empty.
     (>\s*<(?:[\w.-]+:)?f[\s/>])?  # It holds a formula.
     """,
     re.VERBOSE,
 )
+# Any formula, and any cell that does not plainly lie from A1 to Z99999, where none can be far.
+_UNUSUAL = re.compile(rb'<(?:c(?! r="[A-Z][0-9]{1,5}")|f|[\w.-]+:[cf])[\s/>]')
 _CELL_END = re.compile(rb"</(?:[\w.-]+:)?c>")
 _RESULT = re.compile(rb"""[<:]v(?:\s[^>]*)?>([^<]+)|[<:]is>""")
 
@@ -122,20 +128,20 @@ def _first_table(sheets: Iterable[Source]) -> Source:
 
 def _read(archive: zipfile.ZipFile, book: CalamineWorkbook, part: _Part, decimal: str) -> Source:
     xml = archive.read(part.path)
-    # XlsxWriter stores 0 for each result, and asks for all of them to be worked out on opening.
-    is_unopened = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
-    styles = _styles_of_filled_cells(xml, part.name, b"0" if is_unopened else b"")
-    _refuse_stray_cell(styles, part.name)
+    formats, styles = _formats(archive), {}
+    if formats or _UNUSUAL.search(xml):
+        # XlsxWriter stores 0 for each result, and asks for all to be calculated on opening.
+        is_unopened = re.search(rb'fullCalcOnLoad="(1|true)"', archive.read("xl/workbook.xml"))
+        styles = _styles_of_filled_cells(xml, part.name, b"0" if is_unopened else b"")
+        _refuse_stray_cell(styles, part.name)
 
     has_merged_cells = b"mergeCell" in xml
     sheet = book.get_sheet_by_name(part.name, load_merged_cells=has_merged_cells)
     values = sheet.to_python(skip_empty_area=False, preserve_errors=True)
     rows = [[_text(value, decimal) for value in row] for row in values]
-    if formats := _formats(archive):
-        for (i, j), style in styles.items():
-            if style in formats and _is_inside(rows, i, j) and type(values[i][j]) in (int, float):
-                text = _formatted(_text(values[i][j], "."), formats[style])
-                rows[i][j] = text.replace(".", decimal)
+    for (i, j), style in styles.items():
+        if style in formats and _is_inside(rows, i, j) and type(values[i][j]) in (int, float):
+            rows[i][j] = _formatted(_text(values[i][j], "."), formats[style]).replace(".", decimal)
     if has_merged_cells:
         _spread_merged_cells(sheet, rows)
     return Source(joined(rows), ",", [], sheet=part.name, marks=_marks(values[:SAMPLE_ROWS]))

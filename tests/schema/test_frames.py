@@ -77,6 +77,10 @@ def test_an_edited_frames_classes_match_its_file_even_once_saved(tmp_path):
     assert model.predict_proba(path).tolist() == model.predict_proba(frame).tolist()
 
 
+def test_a_zero_that_rounding_left_negative_is_no_code(tmp_path):
+    assert read_table(write(tmp_path, ["-0.0", "0.0", "0.1"]))["y"].tolist() == [0, 0, 0.1]
+
+
 def test_numerals_keep_their_digits(tmp_path):
     raw = raw_table(write(tmp_path, ["1.234,50", "\u22120,10e2", "NA"]), "the data")
     assert raw.numerals("y").to_pylist() == ["1234.50", "-0.10e2", None]

@@ -62,6 +62,11 @@ def test_the_last_row_of_a_sorted_table_of_text_is_data(file, last):
     assert len(read_table(file(f"title,author,y\n{rows}{last}\n"))) == 1001
 
 
+def test_a_column_that_turns_from_numbers_to_words_loses_no_row(file):
+    rows = "".join(f"Intel,chip{i},{775 + i % 2}\n" for i in range(60))
+    assert len(read_table(file(f"maker,name,socket\n{rows}Intel,Xeon Phi,PCIe x16\n"))) == 61
+
+
 def test_lines_keep_their_numbers_when_others_are_skipped(file):
     path = file("a title\nanother\n" + HEADER + "units\n" + ROWS + "p12,3\n" + ROWS)
     with pytest.raises(InputError, match=r"line 17 \('p12,3'\)"):
