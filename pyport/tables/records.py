@@ -23,8 +23,8 @@ _WIDE_SAMPLE_ROWS = 12  # Enough, once the sample has reached _SAMPLE_BYTES.
 _SAMPLE_BYTES = 2**18
 _LINE = re.compile(rb"[^\r\n]*+(?:\r\n?|\n)|[^\r\n]+")
 _SHEET_ROW = re.compile(rb"[^\r]*+\r\n|[^\r]+")  # A line feed alone is inside a cell.
-_PREAMBLE = re.compile(rb"(?:#[^\r\n]*+[\r\n]*+)*+")
-_COMMENT = re.compile(r'(?!"?# \d+["\t;,|])(?:"?# |##)')  # But "# 12" numbers a row of data.
+# Not "# 12", which numbers a row of data, nor "#ff0000".
+_COMMENT = re.compile(r'(?!"?# \d+["\t;,|])(?:"?# |##|#[^\t;,|\d]*$)')
 _ESCAPED_QUOTE = re.compile(r'\\"(?![\t\r\n]|$)')
 _FILLER = re.compile(r"[\s,;|\x1a]*|```\w*\s*")
 
@@ -186,32 +186,27 @@ class Sample:
 
 def take_sample(source: Source, start: int = 0) -> Sample:
     """The top of the text from an offset on, cut at the source's separator or else the best."""
-    below_comments = _end_of_preamble(source.text, start)
     if source.separator is not None:
-        return _sample(source, source.separator, start, below_comments)
+        return _sample(source, source.separator, start)
 
-    top = source.text[below_comments : below_comments + _SAMPLE_BYTES]
+    uncommented = (line for line in source.lines(start) if not _COMMENT.match(line[0].decode()))
+    first = next((line.start() for line in uncommented if line[0].strip()), start)
+    top = source.text[start : first + _SAMPLE_BYTES]
     samples = []
     for candidate in _SEPARATORS:
         if candidate.encode() in top:
             with suppress(InputError):
-                samples.append(_sample(source, candidate, start, below_comments))
+                samples.append(_sample(source, candidate, start))
     # Any text has some spaces, so they must fit most rows.
     samples = [one for one in samples if one.fit > (0.5 if one.separator == " " else 0)]
     if not samples:
-        return _sample(source, "\t", start, below_comments)  # A single column.
+        return _sample(source, "\t", start)  # A single column.
 
     best, *rivals = sorted(samples, key=lambda sample: -sample.fit)
     for rival in rivals:
         if best.separator == "," and _commas_are_in_numbers(best, rival):
             return rival
     return best
-
-
-def _end_of_preamble(text: Bytes, start: int) -> int:
-    """Where the first lines that start with # end, unless all do, as colours would."""
-    preamble = _PREAMBLE.match(text, start)
-    return preamble.end() if preamble and preamble.end() < len(text) else start
 
 
 def _commas_are_in_numbers(by_comma: Sample, rival: Sample) -> bool:
@@ -226,19 +221,16 @@ def _commas_are_in_numbers(by_comma: Sample, rival: Sample) -> bool:
     return all(map(is_number, cells))
 
 
-def _sample(source: Source, separator: str, start: int, below_comments: int) -> Sample:
+def _sample(source: Source, separator: str, start: int) -> Sample:
     rows, uncommented = [], []
-    count = size = 0
+    size = 0
     for row in read_rows(source, separator, start):
         if row.is_blank:
             continue
         rows.append(row)
-        if row.start < below_comments or _COMMENT.match(row.lines[0]):
-            continue
-        if len(row.cells) > 1 or not row.cells[0].startswith("#"):
+        if not _COMMENT.match(row.lines[0]):
             uncommented.append(row)
-        count += 1
-        size += row.end - row.start
-        if count >= (SAMPLE_ROWS if size < _SAMPLE_BYTES else _WIDE_SAMPLE_ROWS):
+            size += row.end - row.start
+        if len(uncommented) >= (SAMPLE_ROWS if size < _SAMPLE_BYTES else _WIDE_SAMPLE_ROWS):
             break
     return Sample(separator, rows, uncommented or rows)

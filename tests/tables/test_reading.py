@@ -160,6 +160,7 @@ def test_headers_that_are_hard_to_tell(tmp_path, text, names, rows):
     ("text", "first_cells"),
     [
         ("colour,x\n#ff0000,1\n#00ff00,2\n#0000ff,\n", ["#ff0000", "#00ff00", "#0000ff"]),
+        ("Survey of 2024\n\nhue;x\n#ff0000;1\n#00ff00;2\n", ["#ff0000", "#00ff00"]),
         ("rank,x,y\n# 1,5,a\n# 2,6,b\n", ["# 1", "# 2"]),
         ("x,y\n1,a\n#N/A,c\n2,b\n3,a\n", ["1", None, "2", "3"]),
         ("name,x,y\nAl,1,a\nBo Li,2,b\nAnn Lee,,\n", ["Al", "Bo Li", "Ann Lee"]),
