@@ -91,13 +91,16 @@ def _logistic(bench: Bench) -> None:
         (1500, 10, 50, 1.5),  # There is no maximum.
         (500_000, 20, 2, 0.3),
         (50_000, 200, 2, 0.1),
+        (5000, 1000, 2, 0.03),
+        (20_000, 1000, 2, 0.03),
+        (10_000, 1000, 2, 0.1),  # Nor here.
         (300, 3000, 2, 0.1),
     ):
         y = np.arange(rows) % classes
         X = bench.rng.normal(size=(rows, features))
         X += spread * bench.rng.normal(size=(classes, features))[y]
         _race_logistic(bench, f"{rows:,} x {features:,}, {classes} classes", X, y)
-        if features <= 200:
+        if features < rows:
             X += X @ bench.rng.normal(size=(features, features)) / features**0.5 / 2
             _race_logistic(bench, f"{rows:,} x {features:,}, {classes} classes, correlated", X, y)
 
@@ -110,7 +113,9 @@ def _race_logistic(bench: Bench, case: str, X: np.ndarray, y: np.ndarray) -> Non
     ours = partial(_fit, "logistic", X.T.copy(), [0] * X.shape[1], y)
     solver = LogisticRegression(C=1 if ours().penalised else np.inf, tol=1e-8, max_iter=10_000)
     peer = make_pipeline(StandardScaler(), solver)
-    bench.race(name, ours, {"lbfgs": partial(peer.fit, X, y)}, 2)
+    # With many features both sides run L-BFGS, and wait for the same products.
+    goal = 1 if X.shape[1] >= 1000 else 2
+    bench.race(name, ours, {"lbfgs": partial(peer.fit, X, y)}, goal)
 
 
 def _categories(bench: Bench) -> None:

@@ -35,7 +35,8 @@ Matrix = Numbers | SplitMatrix | Design  # Of shape (rows, features).
 
 def blocks_of(X: Matrix) -> list[slice]:
     """Slices that cover the rows of `X`."""
-    return row_blocks(*X.shape, _GATHERED_CELLS if isinstance(X, SplitMatrix) else BLOCK_CELLS)
+    cells = _GATHERED_CELLS if isinstance(X, SplitMatrix) else BLOCK_CELLS
+    return row_blocks(len(X), X.shape[1], cells)
 
 
 def block(X: Matrix, rows: slice) -> Floats:

@@ -44,12 +44,14 @@ class GaussianFit:
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         """A pickle from 0.2.0 has `source`, which for wide data is the centred training rows."""
-        spreads = state.get("spreads", state.get("source"))
-        if isinstance(state.get("source"), list):
-            units = unit_factors(scatter(spreads, diagonal=True).sum(axis=0), state["means"][0])
-            spreads = [principal_factor(rows, units) for rows in spreads]
-        kept = {name: state[name] for name in ("rule", "priors", "means", "shrinkage")}
-        vars(self).update(kept, spreads=spreads)
+        if "source" in state:
+            spreads = state.pop("source")
+            if isinstance(spreads, list):
+                units = unit_factors(scatter(spreads, diagonal=True).sum(axis=0), state["means"][0])
+                spreads = [principal_factor(rows, units) for rows in spreads]
+            state.pop("covariances", None)  # Its cache would hide the method.
+            state["spreads"] = spreads
+        vars(self).update(state)
 
 
 def check_size(covariance: str, counts: Ints, features: int) -> None:

@@ -5,7 +5,6 @@ the usual fit to the others. A term has a finite estimate if those other rows de
 2009, "Likelihood inference in exponential families and directions of recession").
 """
 
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -17,10 +16,8 @@ from pyport.checks import Bools, Floats, Ints
 from pyport.learners.design import Design, Layout, Scaling
 from pyport.learners.design.sums import gram, weighted_sums
 from pyport.learners.logistic.terms import (
-    cholesky,
+    Basis,
     contrast_features,
-    independent_columns,
-    independent_terms,
     with_intercept,
 )
 from pyport.threads import row_blocks
@@ -28,7 +25,6 @@ from pyport.threads import row_blocks
 _UPPER_TAIL = 0.975  # Of a 95% interval.
 _MOST_STEPS = 100  # A maximum takes 5 to 15, and an outlier 2 more for each power of ten.
 _STALLED = 1e-3  # So small a gain in log-likelihood counts as none.
-_INVOLVED = 1e-9  # A term's part in an exact combination is rounding error below this share.
 
 # These are log-odds of single rows. Under separation, each step moves some row by about 1.
 _STILL_MOVING = 0.5
@@ -67,14 +63,14 @@ def fit_glm(
     terms = with_intercept(features)
     signs = np.where(targets, 1.0, -1.0)
 
-    basis = _Basis(design, terms)
+    basis = Basis(design, terms)
     unaliased = basis.terms
     rows = np.arange(len(design))  # Those that are not known to be separated.
     while isinstance(outcome := _maximise(basis, signs[rows]), _Separation):
         rows = rows[~outcome.is_separated]
         if not len(rows):
             break
-        basis = _Basis(design[rows], unaliased)
+        basis = Basis(design[rows], unaliased)
 
     numbers = np.full((5, 1 + layout.features), np.nan)
     if isinstance(outcome, _Maximum):
@@ -109,79 +105,8 @@ def _uncentred_design(values: Floats, layout: Layout) -> Design:
     return Scaling(np.zeros(layout.features), factors, layout).encode(values)
 
 
-class _Basis:
-    """The terms that are independent in some rows, with their numbers made orthogonal.
-
-    Sums of squares lose half the digits, which columns such as a year and its cube cannot spare.
-    So the sums are taken over `design`, whose numbers are combinations of those of `plain`.
-    """
-
-    def __init__(self, plain: Design, candidates: Ints) -> None:
-        self.plain = plain
-        self._places = with_intercept(plain.layout.number_features)
-        self._mix = np.eye(len(self._places))
-
-        root = np.linalg.qr(np.vstack([np.ones(len(plain)), plain.numbers.T]).T, mode="r")
-        is_lost = np.isin(self._places, candidates)
-        is_lost[independent_columns(root, np.flatnonzero(is_lost))] = False
-        self.terms = np.setdiff1d(candidates, self._places[is_lost])
-        self._orthogonalise(root)
-        if plain.layout.has_categories:
-            self.terms = independent_terms(gram(self.design), self.terms)
-            self._orthogonalise(root)
-
-    def reweigh(self, curvature: Floats) -> None:
-        """Keep the numbers orthogonal under the row weights that gave `design` this curvature."""
-        numbers = np.flatnonzero(np.isin(self._places, self.terms))
-        places = self._places[numbers]
-        self._divide(numbers, cholesky(curvature[np.ix_(places, places)]))
-
-    def to_plain(self, weights: Floats) -> Floats:
-        """From weights on `design`, along the first axis, to the same scores from `plain`."""
-        converted = weights.copy()
-        converted[self._places] = self._mix @ weights[self._places]
-        return converted
-
-    def inverse_root(self, products: Floats) -> Floats:
-        """L such that L L' inverts the terms' part of `products`, with 0 for other features."""
-        root = np.zeros((len(products), len(self.terms)))
-        root[self.terms] = np.linalg.inv(cholesky(products[np.ix_(self.terms, self.terms)]))
-        return root
-
-    def null_space(self, dropped: Ints) -> Floats:
-        """For each dropped term, a column of weights on `plain` that gives these rows no score."""
-        products = gram(self.design)
-        root = self.inverse_root(products)
-        vectors = -root @ (root.T @ products[:, dropped])
-        vectors[dropped, np.arange(len(dropped))] = 1
-        return self.to_plain(vectors)
-
-    def determined_terms(self, dropped: Ints) -> Ints:
-        """The terms that have no part in the combination that makes any dropped one."""
-        if not len(dropped):
-            return self.terms
-        products = gram(self.design)
-        lengths = np.sqrt(products.diagonal()[dropped])
-        spreads = np.linalg.norm(self.to_plain(self.inverse_root(products)), axis=1)
-        # Without the term, this much of the dropped one would be left unexplained.
-        parts = np.abs(self.null_space(dropped)[self.terms]) / spreads[self.terms, None]
-        return self.terms[(parts <= _INVOLVED * lengths).all(axis=1)]
-
-    def _orthogonalise(self, root: Floats) -> None:
-        self._mix = np.eye(len(self._places))
-        numbers = np.flatnonzero(np.isin(self._places, self.terms))
-        self._divide(numbers, np.linalg.qr(root[:, numbers], mode="r"))
-
-    def _divide(self, numbers: Ints, triangle: Floats) -> None:
-        """Multiply these numbers by a triangle's inverse, scaled so that the intercept stays 1."""
-        self._mix[:, numbers] = self._mix[:, numbers] @ np.linalg.inv(triangle / triangle[0, 0])
-        mixed = self._mix[1:, 1:].T @ self.plain.numbers.T
-        mixed += self._mix[0, 1:, None]
-        self.design = replace(self.plain, numbers=mixed.T)
-
-
 class _Maximum(NamedTuple):
-    basis: _Basis
+    basis: Basis
     weights: Floats  # On `basis.plain`.
     root: Floats  # Their covariance is root @ root.T.
     residuals: Floats
@@ -191,7 +116,7 @@ class _Separation(NamedTuple):
     is_separated: Bools  # For each row. Others may come to light once these are gone.
 
 
-def _maximise(basis: _Basis, signs: Floats) -> _Maximum | _Separation:
+def _maximise(basis: Basis, signs: Floats) -> _Maximum | _Separation:
     """Newton's method. A margin is the log-odds of a row's own class."""
     weights = np.zeros(1 + basis.plain.shape[1])
     margins = np.zeros(len(signs))
@@ -230,13 +155,13 @@ def _maximise(basis: _Basis, signs: Floats) -> _Maximum | _Separation:
     return _Maximum(basis, weights, basis.to_plain(root), residuals)
 
 
-def _separated_by(direction: Floats, is_gaining: Bools, basis: _Basis, signs: Floats) -> Bools:
+def _separated_by(direction: Floats, is_gaining: Bools, basis: Basis, signs: Floats) -> Bools:
     """Those gaining rows that still gain once the direction is made to leave all others alone.
 
     That is a proof of separation, so an outlier, which also keeps the steps long, is not taken.
     """
     while is_gaining.any() and not is_gaining.all():
-        others = _Basis(basis.plain[np.flatnonzero(~is_gaining)], basis.terms)
+        others = Basis(basis.plain[np.flatnonzero(~is_gaining)], basis.terms)
         dropped = np.setdiff1d(basis.terms, others.terms)
         exact = others.null_space(dropped) @ direction[dropped]
         still_gains = signs * _scores(basis.plain, exact) > _NO_CHANGE
