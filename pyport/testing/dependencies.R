@@ -63,7 +63,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     },
     file.exists = looks, dir.exists = looks, file.access = looks, normalizePath = looks,
     path.expand = looks, setwd = looks, file.info = reads, C_Rmd5 = reads, C_Rsha256 = reads,
-    list.files = function(path, pattern, all, full, recursive, ...) lists(path, recursive),
+    list.files = function(path, pattern, all, full, recursive, ...) lists(path, recursive, all),
     list.dirs = function(path, full, recursive) lists(path, recursive),
     Sys.glob = function(patterns, ...) {
       fixed_part <- sub("[][*?{].*", "_", patterns)
@@ -79,7 +79,9 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     C_unzip = function(archive, members, to, only_list, ...) copies(archive, if (!only_list) to),
     argument = function(text) quietly(use("argument", text))
   )
-  lists <- function(folders, recursive) use(if (recursive) "tree" else "names", folders)
+  lists <- function(folders, recursive, with_hidden = TRUE) {
+    use(paste0(if (with_hidden) "all-", if (recursive) "tree" else "names"), folders)
+  }
   copies <- function(from, to) {
     reads(c(from, list.files(from, all.files = TRUE, full.names = TRUE, recursive = TRUE)))
     lists(from[dir.exists(from)], recursive = TRUE)
@@ -106,9 +108,9 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
 
   # A change in this shows a write that went unseen, as by compiled code or by open(con, "w").
   state_of <- function(entry) {
-    here <- setwd(entry$folder)
-    on.exit(setwd(here))
-    info <- suppressWarnings(file.info(entry$path, extra_cols = FALSE))
+    is_absolute <- grepl("^([/\\\\]|[A-Za-z]:)", entry$path)
+    path <- if (is_absolute) entry$path else file.path(entry$folder, entry$path)
+    info <- suppressWarnings(file.info(path, extra_cols = FALSE))
     if (isFALSE(info$isdir)) sprintf("%.0f %a", info$size, unclass(info$mtime)) else "no file"
   }
 
@@ -127,7 +129,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     is_understood <- if (routine %in% about_the_machine) {
       is_called_by_a_package(frames, caller)
     } else if (routine == "Sys.getenv") {
-      if (!is_called_by_a_package(frames, caller)) variables <<- union(variables, ..1)
+      if (!is_called_by_a_package(frames, caller)) variables <<- union(variables, paste(..1))
       length(..1) > 0 # With no names, it reads them all.
     } else {
       routine %in% names(followed) && !inherits(quietly(followed[[routine]](...)), "error")
@@ -169,8 +171,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
   is_called_by_a_package <- function(frames, names) {
     length(frames) > 1 && any(names %in% all.names(sys.call(frames[[1]])[[1]])) &&
       isNamespace(topenv(sys.frame(frames[[2]]), NULL)) &&
-      !identical(sys.function(frames[[2]]), Sys.Date) &&
-      !identical(sys.frame(frames[[2]]), baseenv())
+      !identical(sys.function(frames[[2]]), Sys.Date)
   }
 
   # The code, with a note before each call of `routines`. The note adds no frame above the call,

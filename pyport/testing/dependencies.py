@@ -67,7 +67,8 @@ class Watch:
     def check_answer(self, data: Any) -> None:
         """In a replay R's own folders do not exist, so no answer may name one."""
         text = repr(data).replace("\\\\", "/")
-        if any(folder.replace("\\", "/") in text for folder in self._temporary + self._libraries):
+        own = [str(self._process.scratch), *self._temporary, *self._libraries]
+        if any(folder.replace("\\", "/") in text for folder in own):
             raise Unfollowed("gave the path of a file of its own, which a replay will not have")
 
     def _files(self, uses: list[list[str]]) -> Iterator[tuple[str, str]]:
@@ -75,7 +76,7 @@ class Watch:
             path = Path(folder, given)
             if _NOT_A_PATH.match(given) and not path.exists():
                 raise Unfollowed(f"opened {given}, which is not a file")
-            if given == os.devnull or _is_within(path, self._temporary):
+            if given.removesuffix(":") == os.devnull or _is_within(path, self._temporary):
                 continue
             if way == "write":
                 raise Unfollowed(f"wrote {path}, which a replay would not")
@@ -84,7 +85,7 @@ class Watch:
             if Path(given).is_absolute():
                 name = self._aliases.hide(path.as_posix())
             else:
-                name = f"{self._aliases.hide(folder)}/{Path(given).as_posix()}"
+                name = "/".join(map(self._aliases.hide, [folder, Path(given).as_posix()]))
             if Path(name).is_absolute():
                 raise Unfollowed(f"read {path} by an absolute path: pass it as a pathlib.Path")
             way = "bytes" if way == "argument" else way
@@ -111,13 +112,16 @@ def variable_state(name: str, variables: Mapping[str, str]) -> str:
 
 
 def file_state(way: str, path: Path) -> str:
-    """All that R can have learnt of a path: as "text" or "bytes", or its "names" or "tree"."""
+    """All that R can have learnt of a path.
+
+    It read "text" or "bytes", or listed the "names" in a folder or its whole "tree". With hidden
+    files, those are "all-names" and "all-tree".
+    """
     try:
-        if path.is_dir() and way in ("names", "tree"):
-            names = sorted(_entries(path, is_recursive=way == "tree"))
-            return digest_of_bytes(os.fsencode("\0".join(names)))
-        if path.is_dir():
+        if path.is_dir() and way in ("text", "bytes"):
             return "folder"
+        if path.is_dir():
+            return digest_of_bytes(os.fsencode("\0".join(sorted(_entries(path, way)))))
         if not path.is_file():
             return "special" if path.exists() else "absent"
         contents = path.read_bytes()
@@ -128,13 +132,13 @@ def file_state(way: str, path: Path) -> str:
     return digest_of_bytes(contents)
 
 
-def _entries(folder: Path, *, is_recursive: bool) -> Iterator[str]:
+def _entries(folder: Path, way: str) -> Iterator[str]:
     for entry in folder.iterdir():
-        if entry.name in _LITTER:
+        if entry.name in _LITTER or (entry.name.startswith(".") and not way.startswith("all")):
             continue
         yield f"{entry.name}/" if entry.is_dir() else entry.name
-        if is_recursive and entry.is_dir():
-            yield from (f"{entry.name}/{name}" for name in _entries(entry, is_recursive=True))
+        if way.endswith("tree") and entry.is_dir():
+            yield from (f"{entry.name}/{name}" for name in _entries(entry, way))
 
 
 def _is_within(path: Path, folders: Iterable[str]) -> bool:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyport.bridge.rvalue import RValue
 from pyport.bridge.server import Description
 from pyport.bridge.wire import Reply, Request
 from pyport.errors import ConversionError
@@ -97,8 +96,8 @@ class Playback:
             raise self._stale_by_python("is no longer made")
 
     def _check(self, recorded: Answer, asked: Question) -> None:
-        for name in changed_settings(self._recording, self._context):
-            raise self._stale(f"was recorded with another setting of {name}")
+        if names := changed_settings(self._recording, self._context):
+            raise self._stale(f"was recorded with another setting of {' and '.join(names)}")
         self._check_code(recorded, asked.code)
         self._check_inputs(recorded.inputs.keys() ^ asked.inputs.keys())
         changed = set()
@@ -175,10 +174,9 @@ def result_of(reply: Reply | ConversionError) -> dict[str, Any]:
     """The fields of an answer that say what came back."""
     if isinstance(reply, ConversionError):
         return {"conversion_error": str(reply)}
-    value: RValue = reply.value
     return {
-        "value": encode(value),
-        "visible": reply.visible or value.kind == "NULL",
+        "value": encode(reply.value),
+        "visible": reply.visible or reply.value.kind == "NULL",
         "error": reply.error,
         "warnings": reply.warnings,
         "output": reply.output,

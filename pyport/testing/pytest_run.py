@@ -155,6 +155,7 @@ class PytestRun:
         self, context: Context, source: Path, name: str, node_id: str
     ) -> FixtureSession:
         if self._mode == "record":
+            self._recordings.create()  # Now, since R may list the folder that holds it.
             return RecordingSession(context, self._findings, self._server())
         recording = self._recordings.load(source).get(name) or self._by_node_id(node_id, name)
         if self._mode == "replay":

@@ -67,6 +67,13 @@ class RecordingFolder:
         self._root = root.resolve()
         self._read: dict[Path, _File] = {}
 
+    def create(self) -> None:
+        with suppress(OSError):  # Storing will say why.
+            self.path.mkdir(parents=True, exist_ok=True)
+
+    def from_root(self, source: Path) -> str:
+        return _route(self._root, source)
+
     def has(self, source: Path) -> bool:
         """Whether it has a file here that can be read."""
         try:
@@ -101,7 +108,7 @@ class RecordingFolder:
 
     def _path_for(self, source: Path) -> Path:
         """Its path from the root, with a mark if another test file has taken that name."""
-        parts = [part for part in _route(self._root, source).split("/") if part != ".."]
+        parts = [part for part in self.from_root(source).split("/") if part != ".."]
         plain = self.path.joinpath(*parts).with_suffix(".json")
         marked = plain.with_suffix(f".{digest_of_bytes(os.fsencode(self._route_to(source)))}.json")
         if marked.exists():

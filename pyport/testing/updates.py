@@ -42,8 +42,8 @@ class Update:
         """The lines that say what was done."""
         for source in self._sources():
             try:
-                unused = self._find_unused(source)
                 made = self._made(source)
+                unused = self._find_unused(source)
                 if made or unused:
                     self._folder.update(source, made, unused)
                 self._stored += len(made)
@@ -88,7 +88,7 @@ class Update:
         unused = set(self._folder.load(source)) - {e.name for e in events if e.called_r}
         if source.exists():
             unused = {name for name in unused if self._is_shown_unused(name, source)}
-        self._unused += [f"  {source}::{name}" for name in sorted(unused)]
+        self._unused += [f"  {self._folder.from_root(source)}::{name}" for name in sorted(unused)]
         return unused
 
     def _is_shown_unused(self, name: str, source: Path) -> bool:

@@ -178,6 +178,7 @@ REFUSED = {
     "remove": ("unlink('absent')", "wrote"),
     "leave_its_folder": ("cat(1, file = file.path(tempdir(), '..', 'x'))", "wrote"),
     "temporary_file": ("f <- tempfile(); cat(1, file = f); f", "gave the path of a file"),
+    "scratch_variable": ("Sys.getenv('TMPDIR')", "gave the path of a file"),
     "package_file": ("system.file('DESCRIPTION', package = 'MASS')", "gave the path of a file"),
     "absolute": ("file.exists('/no/such/file')", "by an absolute path"),
     "other_library": (
@@ -216,6 +217,9 @@ EVERYDAY = {
     "dates": "format(as.POSIXct('2020-01-01', tz = 'Europe/Paris') + 1)",
     "classes": "setClass('A', representation(x = 'numeric')); new('A', x = 1)@x",
     "quiet": "sink(nullfile()); print(system.time(1)); sink(); tools::toTitleCase('a b')",
+    "scratch_folder": "dir.create(d <- tempfile()); old <- setwd(d); cat(1, file = 'a'); "
+    "setwd(old); unlink(d, recursive = TRUE)",
+    "listing_the_root": "list.files('..', 'ini$')",
     "set_variable": "Sys.setenv(MINE = 1); Sys.getenv('MINE')",
     "bad_argument": "tryCatch(file(1), error = function(e) c(e$message, deparse(e$call)))",
     "error_in_argument": "tryCatch(file(stop('no')), error = function(e) deparse(e$call))",
@@ -231,6 +235,7 @@ def test_everyday_code_is_recorded_as_an_unwatched_r_answers_it(user):
     write_project(user, in_r(EVERYDAY))
     for mode in ("record", "live", "replay"):
         assert user.passes(mode, "project") == len(EVERYDAY)
+        user.write({f"project/.hidden-by-{mode}": ""})
 
 
 def test_a_routine_that_is_not_listed_refuses(R):
@@ -258,6 +263,7 @@ def test_no_path_and_no_variable_is_stored_yet_replay_gives_them(user, monkeypat
                     mark = "\\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}.\\u203a"
                     said = f"{os.environ['TOKEN']} {here} {tmp_path.as_posix()}/a {mark}"
                     R("said <- paste(Sys.getenv('TOKEN'), getwd(), p, m)", p=tmp_path / "a", m=mark)
+                    assert not R("file.exists(Sys.getenv('TOKEN'))")
                     assert R("setNames(list(said), said)") == {said: said}
                     with pytest.warns(RWarning) as warned, pytest.raises(RError) as stopped:
                         R("cat(said); message(said); warning(said); stop(said)")

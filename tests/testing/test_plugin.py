@@ -199,6 +199,28 @@ def test_a_run_that_does_not_use_it_loads_no_numerical_library(pytester):
     result.stdout.fnmatch_lines(["loaded: [[]'pyport'[]]"])
 
 
+def test_a_run_that_does_not_use_it_needs_nothing_that_old_pytests_lack(pytester):
+    pytester.makepyfile(
+        old_pytest="""
+        import pytest
+
+        for name in ("StashKey", "Parser", "Config", "CallInfo", "TestReport", "CollectReport"):
+            delattr(pytest, name)
+        marker = pytest.hookimpl
+
+        def hookimpl(hookwrapper=False, optionalhook=False, tryfirst=False):  # As in pluggy 1.0.
+            return marker(hookwrapper=hookwrapper, optionalhook=optionalhook, tryfirst=tryfirst)
+
+        pytest.hookimpl = hookimpl
+        """,
+        test_other="def test_nothing_of_r(): assert True",
+    )
+    plugins = ["-p", "old_pytest", "-p", "pyport.testing.plugin"]
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+        pytester.runpytest_subprocess(*plugins).assert_outcomes(passed=1)
+
+
 PORT = {
     "pytest.ini": "[pytest]",
     "test_port.py": """
