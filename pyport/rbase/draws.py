@@ -69,7 +69,7 @@ class Distribution:
 
         if n is None:
             value = self._one(state, a, b)
-            if value != value:
+            if value != value:  # NaN, without the cost of a call.
                 _warn_of_nan()
             return int(value) if self.counts and value <= LARGEST_INTEGER else value
 
