@@ -163,6 +163,15 @@ def test_the_stages_that_could_not_be_seen_are_named(verify_notebook):
     assert report.not_checked == ["reading", "priors and means", "covariances", "densities"]
 
 
+def test_calls_that_did_not_make_the_table_are_not_compared(verify_notebook):
+    inline = (
+        "predict(w, train.data, c0, c1)\n  wrong <- ifelse(sigmoid(w, test.data) > 0.5, c1, c0)"
+    )
+    report = verify_notebook(edited(EXPERIMENT, {"wrong <- predict(w, test.data, c0, c1)": inline}))
+    assert_parity(report)
+    assert report.not_checked == ["predictions"]
+
+
 def test_a_setting_that_could_not_be_seen_is_named_and_can_be_given(verify_notebook):
     text = edited(EXPERIMENT, renamed("logistic", {"eta, tau.max)\n": "eta, 20)\n"}))
     assert re.search("could be seen .* --tau-max 200:", verify_notebook(text).unverified)
