@@ -63,16 +63,13 @@ chunk_option <- function(statement, name) {
   })
 }
 
-# R's compiler keeps the line numbers within code only if the whole of it has one.
-as_block <- function(code, srcref) {
-  structure(call("{", code), srcref = if (!is.null(srcref)) list(srcref, srcref))
-}
-
 # Unlike `eval`, `do.call` adds no frame to the global environment, so that `sys.nframe` and
 # `return` behave as they do in a script.
 run_statement <- function(statement) {
+  # R's compiler keeps the line numbers within code only if the whole of it has one.
+  block <- structure(call("{", statement$code), srcref = list(statement$srcref, statement$srcref))
   with_places(statement$place, {
-    result <- do.call(withVisible, list(as_block(statement$code, statement$srcref)), envir = globalenv())
+    result <- do.call(withVisible, list(block), envir = globalenv())
     if (result$visible) do.call(print, list(result$value), quote = TRUE, envir = globalenv())
   })
 }

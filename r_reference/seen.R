@@ -107,7 +107,8 @@ stages_seen <- function(number, c0) {
       test = rows(values$X), logistic_c0 = if (is.atomic(call$value)) as.numeric(as.vector(call$value) == c0)
     ),
     bayesian = c(
-      list(train = rows(values$train.data), test = rows(values$test.data), bayesian_error = numbers(call$value)),
+      list(train = rows(values$train.data), test = rows(values$test.data)),
+      list(bayesian_error = numbers(call$value)),
       gaussians_seen(call, values$test.data)
     )
   )

@@ -86,9 +86,7 @@ watched <- function(name, f) {
     if (name == "dmvnorm") details$priors <- priors_in_sight()
     calls[[number]] <<- c(call[c("f", "arguments", "value", "before")], details)
   }
-  copy <- .pyport$traced(f, on_exit, on_entry)
-  body(copy) <- as_block(body(copy), attr(f, "srcref"))
-  structure(copy, traced = TRUE, unwatched = f, srcref = attr(f, "srcref"))
+  structure(.pyport$traced(f, on_exit, on_entry), unwatched = f)
 }
 
 # A notebook that edits a function must get the code that it wrote. R's compiler must not.
