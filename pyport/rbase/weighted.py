@@ -42,7 +42,7 @@ def draw_weighted(
         _draw_by_aliases(state, rejection, probabilities, order, np.empty(len(out)), out)
         return
     _sort_decreasing(probabilities, order)
-    if replace or len(out) == 1:
+    if replace:
         guide = np.empty(_INTERVALS if len(out) > _INTERVALS else 1, np.int64)
         _draw_by_inversion(state, probabilities, order, guide, out)
     else:
