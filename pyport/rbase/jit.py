@@ -7,7 +7,7 @@ compiles a method for the types of its arguments, and those choose its form.
 # Numba wants the signature of each method and of its compiled form to be the same.
 # mypy: disable-error-code="no-untyped-def"
 
-from functools import partial
+from functools import wraps
 from typing import Any
 
 import numpy as np
@@ -51,9 +51,9 @@ register_model(StreamType)(lambda manager, kind: models.StructModel(manager, kin
 for _field in _FIELDS:
     make_attribute_wrapper(StreamType, _field, f"_{_field}")
 
-# Once a draw is inlined, Numba no longer counts references to the stream around it.
-_INLINED: Any = {"forceinline": True}
-_method = partial(overload_method, StreamType, jit_options=_INLINED)  # type: ignore[call-arg]
+# A single draw allocates nothing, so like a kernel it counts no references to the stream. Counting
+# would double its cost.
+_UNCOUNTED: Any = {"forceinline": True, "_nrt": False}
 
 
 @typeof_impl.register(RandomStream)
@@ -83,6 +83,21 @@ def _to_python(kind, stream, c):
     return boxed
 
 
+def _method(name: str) -> Any:
+    """Register a distribution's method. Numba tries its form for a single draw first."""
+
+    def register(method):
+        @wraps(method)
+        def single(rng, n=None, *parameters, **named):
+            is_single = n is None or isinstance(n, types.NoneType | types.Omitted)
+            return method(rng) if is_single else None
+
+        overload(method, jit_options=_UNCOUNTED)(single)
+        return overload_method(StreamType, name)(method)
+
+    return register
+
+
 def _compiled(distribution: draws.Distribution) -> Any:
     """The distribution's `draw`, for compiled code."""
     draw_one, fill = distribution.kernel, distribution.fill
@@ -102,7 +117,7 @@ def _compiled(distribution: draws.Distribution) -> Any:
     def draw(rng, n, a, b):
         raise NotImplementedError
 
-    @overload(draw, jit_options=_INLINED)
+    @overload(draw, jit_options={"forceinline": True})
     def choose(rng, n, a, b):
         for name, parameter in zip(distribution.names, (a, b), strict=True):
             if parameter == types.none:
@@ -220,7 +235,7 @@ def _rpois(rng, n=None, lam=None):
     return lambda rng, n=None, lam=None: _poisson(rng, n, lam, 0.0)
 
 
-@_method("sample")
+@overload_method(StreamType, "sample")
 def _sample(rng, x, size=None, replace=False, prob=None):
     def of_count(rng, x, size=None, replace=False, prob=None):
         if not x >= 1:
