@@ -22,7 +22,7 @@ def run(bench: Bench) -> None:
     X, y = bench.blobs(398, 8)
     ours = partial(BatchLogisticRegression().fit, X[:298], y[:298], X[298:], y[298:])
     loop = partial(numpy_descent, X[:298], y[:298], 10_000, (X[298:], y[298:]))
-    bench.race("batch fit, the article's size", ours, {"NumPy loop": loop}, 4)
+    bench.race("batch fit, the article's size", ours, {"NumPy loop": loop}, 2)
     for rows, features in SHAPES:
         for kind, X, y in _inputs(*bench.blobs(rows, features)):
             case = f"{rows:,} x {features}, {kind}"

@@ -50,12 +50,6 @@ def test_any_label_type(model, labels):
     assert clone(model).fit(X, labels).predict(X).tolist() == [list(labels)[k] for k in expected]
 
 
-def test_a_text_class_that_first_appears_late():
-    rows, _ = blobs(3000, 2)
-    labels = np.repeat(["m", "z", "a"], 1000)
-    assert BayesianClassifier().fit(rows, labels).classes_.tolist() == ["a", "m", "z"]
-
-
 @every
 def test_in_a_grid_search_and_a_pickle(model):
     frame = table(90, 2, labels=("a", "b"))

@@ -129,6 +129,15 @@ def test_a_rare_value_is_unbounded_even_if_other_columns_make_its_row_certain():
     assert of_matrix(X, [*y, 1]).is_unbounded.tolist() == [True, False, True]
 
 
+def test_a_value_that_both_classes_have_is_finite_however_certain_its_rows():
+    X, y = blobs(200, 1)
+    X = np.r_[np.c_[X, np.ones(200)], [[300, 0], [-900, 0]]]
+    ours = of_matrix(X, [*y, 1, 0])
+    assert ours.separated_rows == 0
+    assert ours.p_values[2] > 0.99
+    assert_close(ours.estimates[1], of_matrix(X[:200, :1], y).estimates[1], SAME_OPTIMUM)
+
+
 @pytest.mark.parametrize("outlier", [1e3, 1e7, 1e10])
 def test_an_outlier_is_not_separation(outlier):
     X, y = blobs(200, 1)

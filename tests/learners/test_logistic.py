@@ -118,6 +118,13 @@ def test_many_features_do_not_hide_a_few_separated_rows():
     assert fit(of_matrix(np.c_[X, X[:, 0] + np.isin(np.arange(1000), [1, 3, 5])], y)).penalised
 
 
+def test_rows_that_rule_out_half_of_the_classes_are_separation():
+    """Each step then moves the scores by only a half, since they are centred over the classes."""
+    for seed in range(5):
+        X, y = scattered(80, 1, 4, 0.3, seed)
+        assert fit(of_matrix(np.c_[X, X[:, 0] + (np.arange(80) < 2)], y)).penalised
+
+
 def is_separable(X, codes):
     """By linear programming: whether some weights favour no row's wrong class, and are not idle."""
     classes = np.eye(codes.max() + 1)

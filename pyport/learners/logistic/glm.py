@@ -146,10 +146,7 @@ def _maximise(basis: Basis, signs: Floats) -> _Maximum | _Separation:
         margins += changes
         basis.reweigh(curvature)
 
-    # If the steps never settled, any maximum is further out than floating point can follow.
-    is_separated = margins > _CERTAIN
-    if largest_change < _SETTLED:
-        is_separated = _separated_by(weights, is_separated, basis, signs)
+    is_separated = _separated_by(weights, margins > _CERTAIN, basis, signs)
     if is_separated.any():
         return _Separation(is_separated)
     return _Maximum(basis, weights, basis.to_plain(root), residuals)

@@ -13,6 +13,7 @@ from pyport.learners.design.sums import gram
 
 _GLM_TOLERANCE = 1e-11  # glm drops a column if less than this share of its length is new.
 _GRAM_TOLERANCE = 1e-13  # The same for its squared length, which is all that a Gram matrix shows.
+_BENT = 1e-3  # With less of its squared length new, a column starts to cost digits.
 _INVOLVED = 1e-9  # A term's part in an exact combination is rounding error below this share.
 
 
@@ -81,10 +82,12 @@ class Basis:
             self._orthogonalise(root)
 
     def reweigh(self, curvature: Floats) -> None:
-        """Keep the numbers orthogonal under the row weights that gave `design` this curvature."""
+        """Make the numbers orthogonal again, if the row weights in this curvature have bent them."""
         numbers = np.flatnonzero(np.isin(self._places, self.terms))
         places = self._places[numbers]
-        self._divide(numbers, cholesky(curvature[np.ix_(places, places)]))
+        triangle = cholesky(curvature[np.ix_(places, places)])
+        if (triangle.diagonal() ** 2 < _BENT * curvature.diagonal()[places]).any():
+            self._divide(numbers, triangle)
 
     def to_plain(self, weights: Floats) -> Floats:
         """From weights on `design`, along the first axis, to the same scores from `plain`."""
