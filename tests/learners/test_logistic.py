@@ -120,7 +120,7 @@ def test_many_features_do_not_hide_a_few_separated_rows():
 
 def test_rows_that_rule_out_half_of_the_classes_are_separation():
     """Each step then moves the scores by only a half, since they are centred over the classes."""
-    for seed in range(5):
+    for seed in range(30):
         X, y = scattered(80, 1, 4, 0.3, seed)
         assert fit(of_matrix(np.c_[X, X[:, 0] + (np.arange(80) < 2)], y)).penalised
 

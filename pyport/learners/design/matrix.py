@@ -34,14 +34,15 @@ class Layout:
         self.number_columns = np.flatnonzero(category_counts == 0)
         self.category_columns = np.flatnonzero(category_counts)
         self.number_features = self.starts[self.number_columns]
-        self.is_number = np.repeat(category_counts == 0, self.widths)
+        self.column_of_feature = np.repeat(np.arange(self.columns), self.widths)
+        self.is_number = category_counts[self.column_of_feature] == 0
         self.has_categories = len(self.category_columns) > 0
 
     def column_totals(self, amounts: Floats) -> Floats:
         """For each category on the last axis, the sum over its column. Numbers get 0."""
         totals = np.add.reduceat(amounts, self.starts, axis=-1)
         totals[..., self.number_columns] = 0
-        return np.repeat(totals, self.widths, axis=-1)
+        return totals.take(self.column_of_feature, axis=-1)
 
     def numbers_of(self, values: Floats) -> Floats:
         """The columns of numbers, uncopied if there are no others."""

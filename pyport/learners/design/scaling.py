@@ -3,7 +3,6 @@
 import numpy as np
 
 from pyport.checks import Floats
-from pyport.compiled import kernel
 from pyport.errors import InputError
 from pyport.learners.design.blocks import Matrix, block, blocks_of, check_finite
 from pyport.learners.design.matrix import Design, Layout, Scaling
@@ -56,9 +55,10 @@ def scaled_design(X: Matrix, scaling: Scaling) -> Design:
     numbers = block(X, slice(None)) if unchanged else np.empty(X.shape)
 
     def fill(rows: slice) -> None:
-        if not unchanged:
-            _rescale(block(X, rows), scaling.centres, scaling.factors, numbers[rows])
         with np.errstate(all="ignore"):
+            if not unchanged:
+                np.subtract(block(X, rows), scaling.centres, out=numbers[rows])
+                numbers[rows] *= scaling.factors
             check_finite(numbers[rows], X)
 
     for_each(fill, blocks_of(X))
@@ -91,10 +91,3 @@ def _scaling_of_known(numbers: Floats) -> Scaling:
     # Filling with the mean adds no scatter, so only the variance's divisor is too large.
     correction = np.sqrt(np.maximum(known - 1, 0) / max(rows - 1, 1))
     return Scaling.of_numbers(scaling.centres, scaling.factors * correction)
-
-
-@kernel()
-def _rescale(X: Floats, centres: Floats, factors: Floats, out: Floats) -> None:
-    for i in range(len(X)):
-        for j in range(X.shape[1]):
-            out[i, j] = (X[i, j] - centres[j]) * factors[j]

@@ -146,7 +146,7 @@ def _descend_sparse(
 
     shifts = np.zeros(layout.columns)
     shifts[layout.category_columns] = weights.shifts
-    slopes = weights.own + np.repeat(shifts, layout.widths) * shares
+    slopes = weights.own + shifts[layout.column_of_feature] * shares
     slopes[layout.number_features] = weights.numbers[1:]
     result = np.concatenate([weights.numbers[:1], slopes])
     check_weights(result)

@@ -25,8 +25,7 @@ def with_intercept(features: Ints) -> Ints:
 def contrast_features(layout: Layout, occurs: Bools) -> Ints:
     """The numbers, and the categories that occur, but for the first of these in each column."""
     categories = np.flatnonzero(occurs & ~layout.is_number)
-    columns = layout.starts.searchsorted(categories, side="right")
-    _, references = np.unique(columns, return_index=True)
+    _, references = np.unique(layout.column_of_feature[categories], return_index=True)
     return np.union1d(layout.number_features, np.delete(categories, references))
 
 
@@ -51,13 +50,13 @@ def independent_terms(products: Floats, terms: Ints) -> Ints:
 
 def cholesky(matrix: Floats) -> Floats:
     """The upper factor. Where rounding leaves the matrix singular, its diagonal is raised."""
-    raised = matrix.copy()
+    raised = matrix
     lift = np.finfo(float).eps
     while True:
         try:
             return np.asarray(np.linalg.cholesky(raised).T, np.float64)
         except np.linalg.LinAlgError:
-            np.fill_diagonal(raised, matrix.diagonal() * (1 + lift) + lift**4)
+            raised = matrix + np.diag(lift * matrix.diagonal() + lift**4)
             lift *= 10
 
 
@@ -82,7 +81,7 @@ class Basis:
             self._orthogonalise(root)
 
     def reweigh(self, curvature: Floats) -> None:
-        """Make the numbers orthogonal again, if the row weights in this curvature have bent them."""
+        """Make the numbers orthogonal again, if this curvature's row weights have bent them."""
         numbers = np.flatnonzero(np.isin(self._places, self.terms))
         places = self._places[numbers]
         triangle = cholesky(curvature[np.ix_(places, places)])
