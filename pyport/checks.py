@@ -32,7 +32,7 @@ def whole_number(name: str, value: object, low: int, high: int = _NO_LIMIT) -> i
 
 def real_number(name: str, value: object, low: float = -math.inf, high: float = math.inf) -> float:
     """`value` as a finite float from `low` to `high`."""
-    if not isinstance(value, Real) or not -1e308 < cast(float, value) < 1e308:
+    if not isinstance(value, float | Real) or not -1e308 < cast(float, value) < 1e308:
         raise InputError(f"{name} must be a finite number, not {value!r}")
     if not low <= float(value) <= high:
         bounds = f"from {low:,.16g} to {high:,.16g}" if high < math.inf else f"at least {low:g}"

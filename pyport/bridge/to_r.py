@@ -15,9 +15,9 @@ from pyport.bridge.containers import NamedArray, Placeholder, RList, origin_of
 from pyport.bridge.from_r import from_r, refusal
 from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, MAX_DEPTH, NA_INTEGER, NULL, TOO_DEEP, RValue
 from pyport.errors import ConversionError
+from pyport.rbase.arguments import LARGEST_INTEGER
 
 NA_DOUBLE = np.uint64(0x7FF00000000007A2).view(np.float64)  # The NaN that R shows as NA.
-_LARGEST_INTEGER = 2**31 - 1
 _LARGEST_EXACT_DOUBLE = 2**53
 _SCALARS = (bool, int, float, complex, str, datetime.date, np.generic, type(pd.NA), type(None))
 _NUMBER_TYPES = {"logical": np.int32, "integer": np.int32, "double": float, "complex": complex}
@@ -212,7 +212,7 @@ def _numbers(array: NDArray[Any], missing: NDArray[np.bool_] | None, path: str) 
         largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
         if largest > _LARGEST_EXACT_DOUBLE:
             raise _too_large(path)
-        if largest > _LARGEST_INTEGER:
+        if largest > LARGEST_INTEGER:
             kind = "double"
     if missing is not None:
         array = np.where(

@@ -7,6 +7,8 @@ from itertools import groupby
 
 import numpy as np
 
+from pyport.checks import Floats
+from pyport.compiled import kernel
 from pyport.notebook.dataset import Dataset
 from pyport.notebook.gaussian import Gaussians, error_rate
 from pyport.notebook.labels import numbered_classes
@@ -124,11 +126,18 @@ def _bayesian_breakdown(step: Step) -> str | None:
         return "missing class"
     if _is_singular(step.gaussians, step.size):
         return "singular covariance"
-    for_c0 = step.gaussians.priors[0] * step.bayesian.densities[0]
-    for_c1 = step.gaussians.priors[1] * step.bayesian.densities[1]
-    if np.maximum(for_c0, for_c1).min() == 0 or np.minimum(for_c0, for_c1).max() == math.inf:
+    if _has_row_out_of_range(*step.gaussians.priors, step.bayesian.densities):
         return "underflow"
     return None
+
+
+@kernel()
+def _has_row_out_of_range(prior_0: float, prior_1: float, densities: Floats) -> bool:
+    for row in range(densities.shape[1]):
+        for_c0, for_c1 = prior_0 * densities[0, row], prior_1 * densities[1, row]
+        if for_c0 == for_c1 == 0 or for_c0 == for_c1 == math.inf:
+            return True
+    return False
 
 
 def _is_singular(gaussians: Gaussians, size: int) -> bool:

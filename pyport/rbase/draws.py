@@ -63,18 +63,22 @@ class Distribution:
 
     def draw(self, state: State, n: Any, a: Any, b: Any = 0.0) -> Any:
         """`n` draws, or a single number if `n` is None. A sampler's loop feels every line here."""
-        are_numbers = type(a) in PLAIN_NUMBERS and type(b) in PLAIN_NUMBERS
-        if not are_numbers:
-            a, b = _parameter(self.names[0], a, n), _parameter(self.names[1], b, n)
-
         if n is None:
-            value = self._one(state, a, b)
+            if type(a) not in PLAIN_NUMBERS or type(b) not in PLAIN_NUMBERS:
+                a, b = _parameter(self.names[0], a, n), _parameter(self.names[1], b, n)
+            one = self._one  # Called in place, it would be looked up as a method, which is slower.
+            value = one(state, a, b)
             if value != value:  # NaN, without the cost of a call.
                 _warn_of_nan()
-            return int(value) if self.counts and value <= LARGEST_INTEGER else value
+            if self.counts and value <= LARGEST_INTEGER:
+                return int(value)
+            return value
 
+        fill = self._fill_alike
+        if type(a) not in PLAIN_NUMBERS or type(b) not in PLAIN_NUMBERS:
+            a, b = _parameter(self.names[0], a, n), _parameter(self.names[1], b, n)
+            fill = self.fill
         out = np.empty(n if type(n) is int and 0 <= n <= LARGEST_INTEGER else _count(n))
-        fill = self._fill_alike if are_numbers else self.fill
         if not fill(state, a, b, out):
             _warn_of_nan()
         if self.counts:

@@ -1,6 +1,6 @@
 """R's `colMeans`, `scale` and `var`: sums run in row order, in long double.
 
-The kernels take the transposed matrix, whose rows are the columns, and use its first `rows` values.
+The kernels take the transposed matrix, whose rows are the columns.
 """
 
 import math
@@ -38,7 +38,7 @@ def col_means(X: ArrayLike) -> Floats:
     """
     columns = as_matrix("X", X).T
     means = np.empty(len(columns))
-    fill_means(columns, columns.shape[1], np.empty((len(columns), 2)), means)
+    _fill_means(columns, np.empty((len(columns), 2)), means)
     return means
 
 
@@ -105,28 +105,28 @@ def var(X: ArrayLike) -> Floats:
     features, rows = columns.shape
     if rows < 2:
         return np.full((features, features), np.nan)
-    covariance = np.full((features, features), -0.0)  # Adding to -0 changes no number, not even 0.
-    add_covariance(columns, rows, 1.0, np.empty(features), covariance)
+    covariance = np.empty((features, features))
+    _fill_covariance(columns, np.empty(features), covariance)
     return covariance
 
 
 def transposed(X: Floats) -> Floats:
     """`X.T`, with each column of `X` contiguous."""
-    if X.flags.f_contiguous:
-        return X.T
+    if X.flags.f_contiguous or X.size <= _CELLS_IN_CACHE:
+        return np.ascontiguousarray(X.T)
     columns = np.empty(X.shape[::-1])
     for_each(lambda rows: np.copyto(columns[:, rows], X[rows].T), row_blocks(*X.shape))
     return columns
 
 
 @kernel()
-def fill_means(columns: Floats, rows: int, totals: Floats, out: Floats) -> None:
+def _fill_means(columns: Floats, totals: Floats, out: Floats) -> None:
     """`totals`, of shape (columns, 2), is scratch space for long doubles.
 
     Each sum must run in order, but four overlap in the processor. Where a row is contiguous and
     not a column, the rows are taken in blocks, so that each is fetched from memory once.
     """
-    last = len(columns) - 1
+    last, rows = len(columns) - 1, columns.shape[1]
     block_rows = rows + 1
     if columns.strides[0] < columns.strides[1]:
         block_rows = _FEWEST_BLOCK_ROWS + _CELLS_IN_CACHE // (last + 2)
@@ -164,11 +164,9 @@ def _fill_spreads(columns: Floats, centres: Floats, out: Floats) -> None:
 
 
 @kernel()
-def add_covariance(columns: Floats, rows: int, weight: float, means: Floats, out: Floats) -> None:
-    """Add `weight` times the covariance matrix to `out`. `means` is scratch space.
-
-    It is the two-pass method (Chan, Golub and LeVeque, 1983): means first, and then deviations.
-    """
+def _fill_covariance(columns: Floats, means: Floats, out: Floats) -> None:
+    """The two-pass method (Chan, Golub and LeVeque, 1983): `means` first, and then deviations."""
+    rows = columns.shape[1]
     for j in range(len(columns)):
         mean = ld.zero()
         for _ in range(2):  # Unlike colMeans, var corrects the mean by a second pass.
@@ -186,7 +184,5 @@ def add_covariance(columns: Floats, rows: int, weight: float, means: Floats, out
                 deviation = ld.subtract(columns[j, i], means[j])
                 sum_a = ld.add(sum_a, ld.multiply(deviation, ld.subtract(columns[a, i], means[a])))
                 sum_b = ld.add(sum_b, ld.multiply(deviation, ld.subtract(columns[b, i], means[b])))
-            entry_a = out[j, a] + weight * ld.to_double(ld.divide(sum_a, rows - 1))
-            entry_b = out[j, b] + weight * ld.to_double(ld.divide(sum_b, rows - 1))
-            out[j, a] = out[a, j] = entry_a
-            out[j, b] = out[b, j] = entry_b
+            out[j, a] = out[a, j] = ld.to_double(ld.divide(sum_a, rows - 1))
+            out[j, b] = out[b, j] = ld.to_double(ld.divide(sum_b, rows - 1))

@@ -9,7 +9,6 @@ import numba
 import numpy as np
 from numpy.typing import NDArray
 
-from pyport.checks import Floats
 from pyport.compiled import kernel
 
 State = NDArray[np.uint32]
@@ -112,9 +111,3 @@ def next_bits(state: State, bits: int) -> int:
         number = number << 16 | next_word(state) >> 16
         wanted -= 16
     return number & ((1 << bits) - 1)
-
-
-@kernel(atomic=True)
-def fill_uniform(state: State, out: Floats) -> None:
-    for i in range(len(out)):
-        out[i] = next_uniform(state)

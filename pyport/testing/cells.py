@@ -80,7 +80,7 @@ def compare_cells(
 ) -> Iterator[Difference]:
     """The arrays are from `cells_of`, and have one shape."""
     shape = theirs.shape
-    if ours.dtype == theirs.dtype != object and ours.tobytes() == theirs.tobytes():
+    if _have_same_bits(ours, theirs):
         return
     ours, theirs = ours.ravel(), theirs.ravel()
     rtol, atol = (np.broadcast_to(each, shape or 1).ravel() for each in tolerance)
@@ -117,6 +117,14 @@ def compare_cells(
         relative = np.where(absolute > 0, absolute / size, 0.0)
     largest = Gap(float(absolute[worst]), float(relative[differs].max()), float(size.max()))
     yield Difference(path + described(first), hints, int(differs.sum()), largest)
+
+
+def _have_same_bits(ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
+    """The quick answer, for real numbers of one type."""
+    if ours.dtype != theirs.dtype or ours.dtype.kind not in "biuf":
+        return False
+    bits = f"u{ours.itemsize}"
+    return np.array_equal(ours.view(bits), theirs.view(bits))
 
 
 def _are_doubles(cells: NDArray[Any]) -> Bools:

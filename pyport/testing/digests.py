@@ -19,6 +19,7 @@ import numpy as np
 from pyport.bridge.from_r import numbers
 from pyport.bridge.rvalue import C_TYPES, RValue
 from pyport.checks import Floats
+from pyport.rbase.arguments import LARGEST_INTEGER
 
 _SUMS = 4
 _SHIFTS = 10  # The positions that the grid can take, so that each is a digit.
@@ -32,7 +33,6 @@ _LEAST_ROOM = 2e-12
 # own size all the same, with this much weight, since it may be a p-value.
 _OWN_SIZE_WEIGHT = 1e-4
 
-_LARGEST_INTEGER = np.iinfo(np.int32).max
 _LARGEST_EXACT_DOUBLE = 2**53
 
 
@@ -116,7 +116,7 @@ def _may_be_rounded(value: RValue, cells: Any) -> bool:
     if cells.dtype != np.float64 or len(cells) == 0 or "class" in value.attributes:
         return False
     finite = np.abs(cells[np.isfinite(cells)])
-    is_large = _LARGEST_INTEGER < finite.max(initial=0) <= _LARGEST_EXACT_DOUBLE
+    is_large = LARGEST_INTEGER < finite.max(initial=0) <= _LARGEST_EXACT_DOUBLE
     return not (is_large and (finite % 1 == 0).all())
 
 

@@ -17,14 +17,14 @@ PYPORT = [sys.executable, "-m", "pyport"]
 # Presses Ctrl-C once the main thread has stayed a while in the compiled gradient descent.
 CTRL_C_IN_THE_DESCENT = """
 import os, signal, sys, threading, time
+from pyport.notebook.regression import Descent
 
 def press():
     sightings = 0
     while sightings < 5:
         time.sleep(0.02)
         code = sys._current_frames()[threading.main_thread().ident].f_code
-        in_descent = code.co_filename.endswith("descent.py")
-        sightings = sightings + 1 if in_descent else 0
+        sightings = sightings + 1 if code is Descent.run.__code__ else 0
     print("pressed", flush=True)
     signal.raise_signal(signal.SIGINT)
     time.sleep(20)
