@@ -141,7 +141,7 @@ class Playback:
     def _comparable(self, answer: Answer) -> str:
         """As text, in which 0.0 and -0.0 differ."""
         if self._recording.version == 1:
-            return repr((encode(version_1.held(decode(answer.value))), answer.error))
+            return repr((version_1.comparable_value(answer), answer.error))
         return repr((answer.value, answer.error, answer.conversion_error))
 
     def _stale_by_file(self, path: Path) -> Stale:

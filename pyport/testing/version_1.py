@@ -13,7 +13,8 @@ from pyport.bridge.from_r import numbers
 from pyport.bridge.rvalue import RValue
 from pyport.bridge.to_r import to_r
 from pyport.testing.digests import digest_of_bytes
-from pyport.testing.encoding import encode
+from pyport.testing.encoding import decode, encode
+from pyport.testing.recordings import Answer
 
 _KINDS = {"NULL", "character", "double", "integer", "list", "logical"}
 _ATTRIBUTES = {"class", "dim", "dimnames", "levels", "names", "row.names", "tzone"}
@@ -39,13 +40,21 @@ def file_digest(path: Path) -> str:
     return digest_of_bytes(path.read_bytes().replace(b"\r\n", b"\n"))
 
 
-def held(value: RValue) -> RValue:
+def comparable_value(answer: Answer) -> Any:
+    """Of a trace, only the calls' values, since it also held arguments that were never used."""
+    value = decode(answer.value)
+    if answer.code[0].startswith(".pyport$trace_calls("):
+        value = RValue("list", [call.items[1] for call in value.items])
+    return encode(_held(value))
+
+
+def _held(value: RValue) -> RValue:
     """The part of a value that was stored. Of other kinds, that was only that they are no data."""
     if value.kind not in _KINDS:
         return RValue("other")
-    items = list(map(held, value.items)) if value.kind == "list" else value.items
+    items = list(map(_held, value.items)) if value.kind == "list" else value.items
     names = _ATTRIBUTES & value.attributes.keys()
-    return RValue(value.kind, items, {name: held(value.attributes[name]) for name in names})
+    return RValue(value.kind, items, {name: _held(value.attributes[name]) for name in names})
 
 
 def _digest(value: RValue) -> str:

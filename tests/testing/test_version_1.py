@@ -10,7 +10,7 @@ import pytest
 @pytest.mark.parametrize("mode", ["replay", pytest.param("live", marks=pytest.mark.live_r)])
 def test_its_recordings_still_hold(pytester, mode):
     shutil.copytree(Path(__file__).with_name("version_1"), pytester.path, dirs_exist_ok=True)
-    pytester.runpytest("--r-mode", mode).assert_outcomes(passed=18)
+    pytester.runpytest("--r-mode", mode).assert_outcomes(passed=19)
 
 
 @pytest.mark.live_r
@@ -18,8 +18,8 @@ def test_one_file_holds_both_versions_and_each_can_go_stale(user):
     shutil.copytree(Path(__file__).with_name("version_1"), user.path, dirs_exist_ok=True)
     user.passes("record", "-k", "test_trace")
     tests = json.loads((user.path / "r_recordings/checks/check_port.json").read_bytes())["tests"]
-    assert sorted(test["version"] for test in tests.values()) == [1] * 17 + [2]
-    assert user.passes("replay") == 18
+    assert sorted(test["version"] for test in tests.values()) == [1] * 18 + [2]
+    assert user.passes("replay") == 19
 
     user.edit("R/constants.R", "2", "2L")
     user.edit("checks/check_port.py", "[1.0, 2.0, 3.0]", "[2.0, 3.0, 4.0]")

@@ -91,3 +91,8 @@ def test_a_package(R):
 def test_results_go_back_without_further_attributes(R):
     assert_same([4.0, 2.0], np.asarray(R("x * 2", x=R("table(c(1, 1, 2))"))))
     assert R("nrow(x)", x=R("structure(data.frame(a = 1), home = new.env())")) == 1
+
+
+def test_a_trace_with_an_unused_default(R):
+    R("f <- function(x, fallback = 0) if (is.na(x)) fallback else x")
+    assert [call.value for call in R.trace("f", "f(1.5); f(NA)")] == [1.5, 0]
