@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any, SupportsIndex
 
 NA_INTEGER = -(2**31)  # R's NA among integers and logicals.
+LARGEST_EXACT_DOUBLE = 2**53  # Above this, doubles skip some whole numbers.
 
 # The C type of each kind of vector that crosses as raw memory. A complex number is two doubles.
 C_TYPES = {"double": "d", "integer": "i", "logical": "i", "complex": "d"}

@@ -13,12 +13,20 @@ from numpy.typing import NDArray
 
 from pyport.bridge.containers import NamedArray, Placeholder, RList, origin_of
 from pyport.bridge.from_r import from_r, refusal
-from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, MAX_DEPTH, NA_INTEGER, NULL, TOO_DEEP, RValue
+from pyport.bridge.rvalue import (
+    C_TYPES,
+    DATA_KINDS,
+    LARGEST_EXACT_DOUBLE,
+    MAX_DEPTH,
+    NA_INTEGER,
+    NULL,
+    TOO_DEEP,
+    RValue,
+)
 from pyport.errors import ConversionError
 from pyport.rbase.arguments import LARGEST_INTEGER
 
 NA_DOUBLE = np.uint64(0x7FF00000000007A2).view(np.float64)  # The NaN that R shows as NA.
-_LARGEST_EXACT_DOUBLE = 2**53
 _SCALARS = (bool, int, float, complex, str, datetime.date, np.generic, type(pd.NA), type(None))
 _NUMBER_TYPES = {"logical": np.int32, "integer": np.int32, "double": float, "complex": complex}
 _NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # UTF-8 has no surrogates, and R's text no NUL.
@@ -210,7 +218,7 @@ def _numbers(array: NDArray[Any], missing: NDArray[np.bool_] | None, path: str) 
         raise _refusal(f"of type {array.dtype}", path)
     if kind == "integer":
         largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
-        if largest > _LARGEST_EXACT_DOUBLE:
+        if largest > LARGEST_EXACT_DOUBLE:
             raise _too_large(path)
         if largest > LARGEST_INTEGER:
             kind = "double"

@@ -10,13 +10,13 @@ from sklearn.utils import Tags, check_random_state
 
 from pyport.checks import Floats, Ints
 from pyport.errors import InputError, SeparationWarning
-from pyport.estimators.targets import Labels, LabelsLike, checked_classes
-from pyport.estimators.validation import (
+from pyport.estimators.inputs import (
     MatrixLike,
     as_input_errors,
     new_features,
     training_features,
 )
+from pyport.estimators.targets import Labels, LabelsLike, checked_classes
 from pyport.learners.design import Design, Scaling
 from pyport.learners.design.blocks import Matrix
 from pyport.learners.design.scaling import learn_scaling, scaled_design

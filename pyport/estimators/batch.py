@@ -7,8 +7,8 @@ import numpy as np
 from pyport.checks import real_number, whole_number
 from pyport.errors import InputError
 from pyport.estimators.base import LogisticClassifier, Seed
+from pyport.estimators.inputs import MatrixLike, new_features
 from pyport.estimators.targets import LabelsLike, checked_classes
-from pyport.estimators.validation import MatrixLike, new_features
 from pyport.learners.design import Scaling
 from pyport.learners.design.scaling import scaled_design
 from pyport.learners.logistic.batch import ITERATIONS, Rows, fit_batch

@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 from pyport.checks import Floats, floats, one_of, real_number
 from pyport.errors import InputError
 from pyport.estimators.base import Classifier
+from pyport.estimators.inputs import MatrixLike
 from pyport.estimators.targets import LabelsLike
-from pyport.estimators.validation import MatrixLike
 from pyport.learners.gaussian.discriminant import COVARIANCES, POOLINGS, fit_gaussian
 
 _PRIORS_TOLERANCE = 1e-5  # On their sum, so that priors may be typed to a few digits.

@@ -6,8 +6,8 @@ import numpy as np
 
 from pyport.checks import real_number, whole_number
 from pyport.estimators.base import LogisticClassifier, Seed
+from pyport.estimators.inputs import MatrixLike
 from pyport.estimators.targets import LabelsLike
-from pyport.estimators.validation import MatrixLike
 from pyport.learners.logistic.sgd import SGDSettings, fit_sgd
 
 

@@ -9,7 +9,7 @@ from sklearn.utils.validation import column_or_1d
 
 from pyport.checks import Ints
 from pyport.errors import InputError
-from pyport.estimators.validation import as_input_errors
+from pyport.estimators.inputs import as_input_errors
 from pyport.text import listing
 
 Labels = NDArray[np.generic]

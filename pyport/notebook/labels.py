@@ -1,6 +1,5 @@
 """The two classes, c0 and c1, and which rows belong to each."""
 
-import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,8 +9,7 @@ from pyport import rbase, schema
 from pyport.checks import Bools
 from pyport.errors import InputError
 from pyport.schema import MISSING, Factor, Level, RawTable
-from pyport.schema.levels import as_level, positions
-from pyport.tables import value_of
+from pyport.schema.levels import as_level, positions, sort_key
 from pyport.text import listing
 
 # read.csv takes these four for logical values, and leaves "true" and "True" as text.
@@ -85,7 +83,7 @@ def choose_classes(
         found = found + [level for level, k in zip(test.factor.levels, known, strict=True) if k < 0]
     if len(found) > 2:
         raise _too_many_classes(train if len(train.factor.levels) > 2 else test, found)
-    found = sorted(found, key=_sort_key)
+    found = sorted(found, key=sort_key)  # Whatever order a categorical column declares.
 
     c0, c1 = _as_found(c0, found), _as_found(c1, found)
     others = [level for level in found if level not in (c0, c1)]
@@ -99,12 +97,6 @@ def choose_classes(
     if c1 is None:
         c1 = others[0]
     return c0, c1
-
-
-def _sort_key(level: Level) -> tuple[float, str, str]:
-    """Numbers by size, then text by the alphabet, whatever order a categorical column declares."""
-    number = value_of(level) if isinstance(level, str) else float(level)
-    return math.inf if number is None else number, str(level).casefold(), str(level)
 
 
 def _as_found(named: Level | None, found: list[Level]) -> Level | None:

@@ -13,7 +13,7 @@ from pyport.notebook.experiment import steps
 from pyport.notebook.settings import Settings
 from pyport.parity.r_side import RSide
 from pyport.parity.report import Report
-from pyport.parity.stages import Comparison
+from pyport.parity.stages import StageComparison
 from pyport.progress import progress_bar
 from pyport.tables import Form
 
@@ -24,7 +24,7 @@ _R_ENCODINGS = {"ascii": "", "utf-8": "", "utf-8-sig": "UTF-8-BOM"}
 def verify_functions(r: RSide, data: Dataset, settings: Settings) -> Report:
     if not r.call("define_functions"):
         raise InputError("the notebook defines neither logistic nor bayesian as a function")
-    comparison = Comparison(r.describe(), data, settings)
+    comparison = StageComparison(r.describe(), data, settings)
     read = comparison.reading(lambda _, part: _read_in_r(r, part))
     train, test = read or (_as_we_read(data, data.train), _as_we_read(data, data.test))
 

@@ -15,10 +15,10 @@ from numpy.typing import ArrayLike
 from pyport.checks import Floats
 from pyport.notebook import Step
 from pyport.notebook.experiment import steps
-from pyport.parity.outcome import Call, Loop, Outcome, Row
+from pyport.parity.observed import Call, Loop, Outcome, Row
 from pyport.parity.r_side import RSide
 from pyport.parity.report import relative_gaps
-from pyport.parity.stages import Comparison
+from pyport.parity.stages import StageComparison
 from pyport.parity.tolerance import ROUNDING
 
 _Sized = TypeVar("_Sized", Row, Call)
@@ -42,7 +42,7 @@ class Match(NamedTuple):
 class Matcher:
     """Holds loops against the port's steps and the table's rows."""
 
-    def __init__(self, r: RSide, comparison: Comparison, outcome: Outcome) -> None:
+    def __init__(self, r: RSide, comparison: StageComparison, outcome: Outcome) -> None:
         self._r = r
         self._comparison = comparison
         self._outcome = outcome

@@ -73,7 +73,7 @@ def is_near_singular(covariance: ArrayLike) -> bool:
     return bool(np.linalg.cond(matrix) * np.finfo(np.float64).eps > ROUNDING)
 
 
-class Comparison:
+class StageComparison:
     """Adds each stage to a report."""
 
     def __init__(self, r_version: str, data: Dataset, settings: Settings) -> None:

@@ -11,10 +11,10 @@ from pyport.errors import InputError
 from pyport.notebook.dataset import Part
 from pyport.notebook.settings import Settings
 from pyport.parity.matching import Matcher, agree
-from pyport.parity.outcome import Loop, Outcome, sizes_of
+from pyport.parity.observed import Loop, Outcome, sizes_of
 from pyport.parity.r_side import RSide
 from pyport.parity.report import Report
-from pyport.parity.stages import LOGISTIC_RESULTS, Comparison, settle
+from pyport.parity.stages import LOGISTIC_RESULTS, StageComparison, settle
 from pyport.schema import RawTable
 from pyport.text import size_ranges
 
@@ -79,7 +79,7 @@ def _trial(
     if keywords.get("c1") == keywords.get("c0"):  # Two functions name the classes differently.
         keywords.pop("c1", None)
 
-    comparison = Comparison(r.describe(), *settle(Settings(**keywords), *tables))
+    comparison = StageComparison(r.describe(), *settle(Settings(**keywords), *tables))
     comparison.reading(partial(_as_read, r))
     matcher = Matcher(r, comparison, outcome)
     gives_table = matcher.compare(fits)
@@ -95,7 +95,7 @@ def _trial(
 
 
 def _explanation(
-    outcome: Outcome, comparison: Comparison, matcher: Matcher, unseen: list[str]
+    outcome: Outcome, comparison: StageComparison, matcher: Matcher, unseen: list[str]
 ) -> str | None:
     """What the first difference alone would misrepresent."""
     swapped = [(step.size, step.logistic_error, step.bayesian_error) for step in matcher.steps]

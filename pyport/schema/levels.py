@@ -83,7 +83,7 @@ def as_factor(column: Distinct, name: str, spellings: Spellings) -> Factor:
     commonest: dict[str, int] = {}
     for i in sorted(present, key=lambda i: (-counts[i], str(values[i]))):
         commonest.setdefault(keys[i], i)
-    chosen = sorted(commonest.values(), key=lambda i: i if column.ordered else _order(values[i]))
+    chosen = sorted(commonest.values(), key=lambda i: i if column.ordered else sort_key(values[i]))
     position = {keys[i]: k for k, i in enumerate(chosen)}
     recode = np.full(len(values) + 1, MISSING)
     recode[present] = [position[keys[i]] for i in present]
@@ -242,7 +242,7 @@ def normal_form(value: Level) -> str:
     return standard_spelling(" ".join(unicodedata.normalize("NFKC", str(value)).split()))
 
 
-def _order(value: Level) -> tuple[float, str, str]:
+def sort_key(value: Level) -> tuple[float, str, str]:
     """Numbers by size, then text by the alphabet."""
     number = _number(value)
     return np.inf if number is None else number, str(value).casefold(), str(value)

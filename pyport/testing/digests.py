@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 from pyport.bridge.from_r import numbers
-from pyport.bridge.rvalue import C_TYPES, RValue
+from pyport.bridge.rvalue import C_TYPES, LARGEST_EXACT_DOUBLE, RValue
 from pyport.checks import Floats
 from pyport.rbase.arguments import LARGEST_INTEGER
 
@@ -32,8 +32,6 @@ _LEAST_ROOM = 2e-12
 # A cell that is tiny beside its column has often lost digits by cancellation. It is held to its
 # own size all the same, with this much weight, since it may be a p-value.
 _OWN_SIZE_WEIGHT = 1e-4
-
-_LARGEST_EXACT_DOUBLE = 2**53
 
 
 def digest_of_bytes(data: bytes) -> str:
@@ -116,7 +114,7 @@ def _may_be_rounded(value: RValue, cells: Any) -> bool:
     if cells.dtype != np.float64 or len(cells) == 0 or "class" in value.attributes:
         return False
     finite = np.abs(cells[np.isfinite(cells)])
-    is_large = LARGEST_INTEGER < finite.max(initial=0) <= _LARGEST_EXACT_DOUBLE
+    is_large = LARGEST_INTEGER < finite.max(initial=0) <= LARGEST_EXACT_DOUBLE
     return not (is_large and (finite % 1 == 0).all())
 
 

@@ -12,12 +12,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from pyport.bridge.rvalue import LARGEST_EXACT_DOUBLE
 from pyport.checks import Bools
 from pyport.testing.differences import Difference, Gap, distance, value_hints
-from pyport.testing.gaps import Gaps, gaps
 from pyport.testing.names import Axis, plain
+from pyport.testing.ulps import Gaps, gaps
 
-_LARGEST_EXACT_DOUBLE = 2**53
 _MUCH_LARGER = 10  # A gap that is this many times the first one is worth a line of its own.
 
 
@@ -47,7 +47,7 @@ def cells_of(value: Any) -> NDArray[Any]:
         array = value if np.ma.is_masked(value) else np.asarray(value)
 
     if array.dtype.kind in "iu":
-        fits = bool(((array >= -_LARGEST_EXACT_DOUBLE) & (array <= _LARGEST_EXACT_DOUBLE)).all())
+        fits = bool(((array >= -LARGEST_EXACT_DOUBLE) & (array <= LARGEST_EXACT_DOUBLE)).all())
     else:
         fits = array.dtype.kind in "bfc" and np.can_cast(array.dtype, np.complex128)
     if fits and not np.ma.is_masked(array):
@@ -69,7 +69,7 @@ def _accepted(cell: Any) -> Any:
         time = pd.Timestamp(cell)
         return time if time.tz is None else time.tz_convert(None)
     if isinstance(cell, int | np.integer) and not isinstance(cell, np.timedelta64):
-        return int(cell) if abs(int(cell)) <= _LARGEST_EXACT_DOUBLE else Fraction(int(cell))
+        return int(cell) if abs(int(cell)) <= LARGEST_EXACT_DOUBLE else Fraction(int(cell))
     if isinstance(cell, np.floating | Decimal):
         return float(cell) if float(cell) == cell else Fraction(*cell.as_integer_ratio())
     return cell if isinstance(cell, Fraction) else _Unknown(type(cell).__name__)
