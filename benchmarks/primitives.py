@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 
 import numba
 import numpy as np
@@ -11,6 +12,7 @@ from scipy import stats
 
 from benchmarks.commands import notebook_code
 from benchmarks.harness import Bench, Cost, Measured
+from examples.gibbs import gibbs
 from pyport import notebook, rbase
 from pyport.testing import RSession
 
@@ -48,6 +50,8 @@ def run(bench: Bench) -> None:
         _stream(bench, in_r)
         _distributions(bench, in_r)
         _metropolis(bench, in_r)
+        R.source(Path(gibbs.__file__).with_suffix(".R"))
+        _gibbs(bench, in_r)
         _small_inputs(bench, in_r)
         _weighted_samples(bench, in_r)
         _summaries(bench, in_r)
@@ -143,6 +147,14 @@ def _metropolis(bench: Bench, in_r: InR) -> None:
     ):
         peer = in_r(_METROPOLIS, steps=steps)
         bench.race(f"Metropolis, {name}", partial(chain, steps, rng), {"R": peer}, goal)
+
+
+def _gibbs(bench: Bench, in_r: InR) -> None:
+    steps, rng = 100_000, rbase.RandomStream(int(bench.rng.integers(2**31)))
+    y = gibbs.simulate(200, rng)
+    for name, sampler in (("plain", gibbs.gibbs), ("compiled", numba.njit(gibbs.gibbs))):
+        peer = in_r("gibbs(y, steps)", y=y, steps=steps)
+        bench.race(f"Gibbs, {name}", partial(sampler, y, steps, rng), {"R": peer}, 2)
 
 
 def _small_inputs(bench: Bench, in_r: InR) -> None:

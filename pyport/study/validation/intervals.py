@@ -18,6 +18,7 @@ LEAST_PROBABILITY = float(np.finfo(float).eps)
 _LOWER, _UPPER = 0.025, 0.975
 # The odds of a row's being a training row are capped here. That is 80%, the largest default size.
 _MOST_ODDS = 4
+_CORRECTION_PER_SHARE = 5  # Chosen by simulation.
 _FEWEST_FOR_LOG_LOSS = 4  # Fewer units say too little of what the worst one costs.
 
 
@@ -158,7 +159,7 @@ class RepeatedScores:
 
         # Nadeau and Bengio's correction (Machine Learning 52, 2003) is the held-out rows over the
         # training rows. That grows without bound as the training sets shrink and cease to overlap.
-        correction = min((1 - share) / share, _MOST_ODDS * share)
+        correction = min((1 - share) / share, _CORRECTION_PER_SHARE * share)
 
         # Splits never vary the class counts or a test file's rows, and the units' values do show
         # those. An unstable model adds more: two rows sway each other's scores.
