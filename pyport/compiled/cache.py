@@ -73,7 +73,7 @@ class KernelCache(NullCache):
     """
 
     def __init__(self, function: Callable[..., object]) -> None:
-        self._name = function.__name__
+        self._name = function.__name__.strip("<>")  # Windows allows no file named <lambda>.
         source = Path(function.__code__.co_filename).read_bytes()
         place = function.__module__, function.__qualname__, function.__code__.co_firstlineno
         self._identity = _digest(source, place)
