@@ -76,7 +76,7 @@ def predict(w: ArrayLike, X: TableLike, c0: Level, c1: Level) -> NDArray[Any]:
     check_label("c0", c0)
     check_label("c1", c1)
     labels = np.array([c0, c1])  # As in R, a number beside text becomes text.
-    return np.where(sigmoid(w, X) > 0.5, labels[1:], labels[:1])
+    return labels.take(sigmoid(w, X) > 0.5)
 
 
 def cost(w: ArrayLike, X: TableLike, T: ArrayLike, c0: Level) -> float:
