@@ -87,7 +87,7 @@ def _stream(bench: Bench, in_r: InR) -> None:
 
 
 def _distributions(bench: Bench, in_r: InR) -> None:
-    """Where a method rejects, both sides wait on the same logarithms and mispredicted branches."""
+    """Where a method rejects or searches, both sides wait for mispredicted branches."""
     rng = rbase.RandomStream(int(bench.rng.integers(2**31)))
     cases = [
         ("rlnorm", 0, 1),
