@@ -37,7 +37,8 @@ class EmbeddedR:
             else:
                 os.environ[name] = value
         variables = {".folder": RValue("character", [str(start.folder)])}
-        return self.answer(Request(f".pyport$start(.folder, {self._pinned:d})", variables))
+        pinned = "TRUE" if self._pinned else "FALSE"
+        return self.answer(Request(f".pyport$start(.folder, {pinned})", variables))
 
     def answer(self, request: Request) -> Reply | ConversionError:
         from pyport.bridge.sexp import build, take_apart

@@ -1,7 +1,6 @@
 """Fresh Rs on demand, each embedded in a worker process of its own."""
 
 import os
-import re
 import socket
 import subprocess
 import sys
@@ -15,7 +14,7 @@ from typing import IO, Any
 from pyport.bridge.from_r import from_r
 from pyport.bridge.launch import Installation, scratch_folder
 from pyport.bridge.rvalue import RValue
-from pyport.bridge.to_r import to_r
+from pyport.bridge.to_r import NOT_TEXT, to_r
 from pyport.bridge.wire import Channel, Preparation, Reply, Request, Start
 from pyport.errors import ConversionError, InputError, RError
 from pyport.text import printable
@@ -40,7 +39,7 @@ class Description:
 def run(code: str, variables: Mapping[str, Any], ask: Callable[[Request], Reply]) -> Reply:
     """Put code to whatever answers for R. An error in R is raised here."""
     __tracebackhide__ = True
-    if not isinstance(code, str) or re.search("[\0\ud800-\udfff]", code):
+    if not isinstance(code, str) or NOT_TEXT.search(code):
         raise InputError(f"code must be Unicode text with no NUL in it, not {code!r}")
     converted = {
         name: value if isinstance(value, RValue) else to_r(value, name)

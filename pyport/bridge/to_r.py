@@ -29,7 +29,7 @@ from pyport.rbase.arguments import LARGEST_INTEGER
 NA_DOUBLE = np.uint64(0x7FF00000000007A2).view(np.float64)  # The NaN that R shows as NA.
 _SCALARS = (bool, int, float, complex, str, datetime.date, np.generic, type(pd.NA), type(None))
 _NUMBER_TYPES = {"logical": np.int32, "integer": np.int32, "double": float, "complex": complex}
-_NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # UTF-8 has no surrogates, and R's text no NUL.
+NOT_TEXT = re.compile(r"[\0\ud800-\udfff]")  # UTF-8 has no surrogates, and R's text no NUL.
 
 _Converter = Callable[[Any, str], RValue]
 
@@ -120,7 +120,7 @@ def _data(value: Any, path: str, convert_part: _Converter) -> RValue:
 def texts(items: Iterable[Any], path: str) -> RValue:
     strings: list[str | None] = []
     for item in items:
-        if isinstance(item, str) and not _NOT_TEXT.search(item):
+        if isinstance(item, str) and not NOT_TEXT.search(item):
             strings.append(str(item))
         elif pd.isna(item) is True:
             strings.append(None)

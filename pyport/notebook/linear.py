@@ -76,7 +76,9 @@ def predict(w: ArrayLike, X: TableLike, c0: Level, c1: Level) -> NDArray[Any]:
     check_label("c0", c0)
     check_label("c1", c1)
     labels = np.array([c0, c1])  # As in R, a number beside text becomes text.
-    return labels.take(sigmoid(w, X) > 0.5)
+    is_c1 = sigmoid(w, X) > 0.5
+    positions = is_c1.astype(np.intp)  # Faster than np.where.
+    return labels.take(positions)
 
 
 def cost(w: ArrayLike, X: TableLike, T: ArrayLike, c0: Level) -> float:

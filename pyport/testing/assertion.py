@@ -269,12 +269,12 @@ def _levels(ours: Any, theirs: Any, path: str) -> Difference | None:
     if not same_labels(our_levels, their_levels):
         return contrast(path, "the levels", listing(map(plain, our_levels)), listing(their_levels))
     if ours.dtype.ordered != theirs.dtype.ordered:
-        kinds = [
-            "an ordered factor" if x.dtype.ordered else "an unordered factor"
-            for x in (ours, theirs)
-        ]
-        return Difference(f"{path}: Python has {kinds[0]}, R has {kinds[1]}.")
+        return Difference(f"{path}: Python has {_ordering(ours)}, R has {_ordering(theirs)}.")
     return None
+
+
+def _ordering(factor: Any) -> str:
+    return "an ordered factor" if factor.dtype.ordered else "an unordered factor"
 
 
 def _streams(ours: RandomStream, theirs: RandomStream, path: str) -> Iterator[Difference]:

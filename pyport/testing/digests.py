@@ -73,8 +73,9 @@ class Fingerprint:
             cells = np.frombuffer(value.items, C_TYPES[value.kind])
             self._structure.update(f"of {len(cells)}".encode())
             if _may_be_rounded(value, cells):
-                rows = numbers(value.attributes["dim"])[0] if "dim" in value.attributes else -1
-                self._columns.append(cells.reshape(-1, len(cells) if rows < 0 else rows))
+                dim = value.attributes.get("dim")
+                rows = len(cells) if dim is None else numbers(dim)[0]
+                self._columns.append(cells.reshape(-1, rows))
             else:
                 self._structure.update(_with_plain_nans(cells).tobytes())
         else:

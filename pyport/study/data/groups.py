@@ -13,6 +13,7 @@ from pyport.study.data.table import Rows, Table, digests
 from pyport.text import counted, listing
 
 _MOST_COPIES = 0.05  # Of the rows. A larger set is a cell of the design, which new rows repeat.
+_FEW_COLUMNS = 4
 
 
 @dataclass(frozen=True)
@@ -81,7 +82,7 @@ def by_copies(table: Table) -> Grouping:
     Rows that are equal by chance often differ in class, and new rows would repeat them too.
     """
     # A few columns of measurements tell all rows apart, which spares a pass over the others.
-    for values in (table.values[:4], table.values):
+    for values in (table.values[:_FEW_COLUMNS], table.values):
         patterns, originals = pd.factorize(digests(values))
         if len(originals) == len(table):
             return Grouping()
@@ -114,6 +115,7 @@ def _numbered(cells: Ints) -> Ints:
     """Groups from 0 up, for codes of shape (columns, rows). A row of empty cells stands alone."""
     groups = np.zeros(cells.shape[1], np.int64)
     is_empty = (cells == MISSING).all(axis=0)
-    for codes in (*cells, np.cumsum(is_empty) * is_empty):
+    empty_row_numbers = np.where(is_empty, np.cumsum(is_empty), 0)
+    for codes in (*cells, empty_row_numbers):
         groups = np.unique(groups * (codes.max() + 2) + codes, return_inverse=True)[1]
     return groups

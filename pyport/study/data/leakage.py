@@ -102,8 +102,12 @@ def _names_subjects(
     values, codes = np.unique(cells[rows], return_inverse=True)[1], codes[rows]
     if not _has_many_repeats(values):
         return False
-    signs = [_is_panel(values), not (is_number and _follows_order(values, codes))]
-    return any(signs) and _agrees(values, codes, OFTEN if all(signs) else MOSTLY, least_evidence)
+    is_panel = _is_panel(values)
+    is_measurement = is_number and _follows_order(values, codes)
+    if is_measurement and not is_panel:
+        return False
+    degree = OFTEN if is_panel and not is_measurement else MOSTLY
+    return _agrees(values, codes, degree, least_evidence)
 
 
 def _has_many_repeats(values: Ints) -> bool:

@@ -154,7 +154,12 @@ def _terms(result: Training) -> list[str]:
         notes = [] if regression is None else regression.notes
         return [*weight_lines(result.weights, result.model, rows), *wrapped(*notes)]
     lines = regression_lines(regression, result.model)
-    differences = {"imputes": regression.rows < rows, "takes a penalty": result.penalised}
-    if how := " and ".join(words for words, holds in differences.items() if holds):
+    differences = []
+    if regression.rows < rows:
+        differences.append("imputes")
+    if result.penalised:
+        differences.append("takes a penalty")
+    if differences:
+        how = " and ".join(differences)
         lines.append(f"The saved model {how}, so its weights (.weights) differ from these.")
     return lines
