@@ -74,11 +74,9 @@ run_statement <- function(statement) {
   })
 }
 
-is_call_to <- function(code, names) {
-  is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
-}
+is_call_to <- .pyport$is_call_to
 
-is_assignment <- function(code) is_call_to(code, c("<-", "=", "<<-")) && is.name(code[[2]])
+assigns_variable <- function(code) .pyport$is_assignment(code) && is.name(code[[2]])
 
 # Whether a statement only defines a function or a constant, or attaches a package that is there.
 # The experiment's own settings are no such constants.
@@ -87,7 +85,7 @@ is_definition <- function(statement) {
   if (is_call_to(code, c("library", "require")) && length(code) == 2) {
     return(nzchar(system.file(package = as.character(code[[2]])[[1]])))
   }
-  if (!is_assignment(code)) {
+  if (!assigns_variable(code)) {
     return(FALSE)
   }
   is_constant <- all(all.names(code[[3]]) %in% c("+", "-", "*", "/", "^", "(", "c"))

@@ -43,6 +43,7 @@ watch_statement <- function(statement) {
 
 # R's own functions are replaced where they live, so that `base::set.seed` is seen too.
 watch_r <- function() {
+  replace_function <- .pyport$replace_function
   note_seed <- function(call) seeding <<- list(seed = call$arguments$seed, stream = stream())
   replace_function("base", "set.seed", .pyport$traced(set.seed, note_seed))
   replace_function("utils", "read.table", watched("read.table", utils::read.table))
@@ -56,16 +57,6 @@ watch_r <- function() {
   replace_function("base", "q", quit_notebook)
   replace_function("base", "body", unwatched_body)
   replace_function("utils", "View", function(...) invisible()) # There is no screen to show it on.
-}
-
-replace_function <- function(package, name, f) {
-  force(f)
-  attached <- lapply(intersect(paste0("package:", package), search()), as.environment)
-  for (home in c(asNamespace(package), attached)) {
-    unlockBinding(name, home)
-    assign(name, f, home)
-    lockBinding(name, home)
-  }
 }
 
 # Calls ----
@@ -100,7 +91,7 @@ with_watched_definitions <- function(code) {
   for (i in seq_along(code)) {
     if (is.call(code) && is.call(code[[i]])) code[[i]] <- with_watched_definitions(code[[i]])
   }
-  if (is_assignment(code) && is_call_to(code[[3]], "function") && deparse(code[[2]]) %in% names(roles)) {
+  if (assigns_variable(code) && is_call_to(code[[3]], "function") && deparse(code[[2]]) %in% names(roles)) {
     code[[3]] <- as.call(list(watched, deparse(code[[2]]), code[[3]]))
   }
   code

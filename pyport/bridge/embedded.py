@@ -21,14 +21,13 @@ class EmbeddedR:
     def __init__(self, preparation: Preparation) -> None:
         self._rpy2 = _start_rpy2()
         self._tools = self._rpy2.evalr(_NEW_TOOLS)
-        for name in ("runtime.R", "tracing.R"):
+        for name in ("runtime.R", "sexp.R", "tracing.R"):
             code = Path(__file__).with_name(name).read_text(encoding="utf-8")
             self._rpy2.evalr(code, envir=self._tools)
         packages = self._rpy2.StrSexpVector(preparation.packages)
         self._tools["prepare"](preparation.pinned, packages, preparation.setup)
         # rpy2 loads a parser of C for the first value that crosses, which no fork should repeat.
         self.answer(Request("list(0, 0L, NA, '')"))
-        self._pinned = preparation.pinned
 
     def start(self, start: Start) -> Reply | ConversionError:
         for name, value in start.environment.items():
@@ -37,8 +36,7 @@ class EmbeddedR:
             else:
                 os.environ[name] = value
         variables = {".folder": RValue("character", [str(start.folder)])}
-        pinned = "TRUE" if self._pinned else "FALSE"
-        return self.answer(Request(f".pyport$start(.folder, {pinned})", variables))
+        return self.answer(Request(".pyport$start(.folder)", variables))
 
     def answer(self, request: Request) -> Reply | ConversionError:
         from pyport.bridge.sexp import build, take_apart

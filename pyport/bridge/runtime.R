@@ -1,4 +1,4 @@
-# What the worker loads into R, as `.pyport`. tracing.R is its other part.
+# What the worker loads into R, as `.pyport`. sexp.R and tracing.R are its other parts.
 
 condition_text <- function(condition) {
   text <- paste(conditionMessage(condition), collapse = "\n")
@@ -9,12 +9,13 @@ condition_text <- function(condition) {
 }
 
 # Bytes that are not UTF-8 are spelt out.
-as_utf8 <- function(text) iconv(enc2utf8(as.character(text)), "UTF-8", "UTF-8", sub = "byte")
+readable <- function(text) iconv(enc2utf8(as.character(text)), "UTF-8", "UTF-8", sub = "byte")
 
-is_assignment <- function(expression) {
-  is.call(expression) && is.name(expression[[1]]) &&
-    as.character(expression[[1]]) %in% c("<-", "=", "<<-")
+is_call_to <- function(code, names) {
+  is.call(code) && is.name(code[[1]]) && as.character(code[[1]]) %in% names
 }
+
+is_assignment <- function(code) is_call_to(code, c("<-", "=", "<<-"))
 
 # What `names` are bound to in `home`. An argument or a lent variable comes as its promise.
 bindings <- function(names, home) .Internal(getVarsFromFrame(names, home, FALSE))
@@ -75,7 +76,21 @@ evaluate <- function(code, names, values) {
     ),
     stackOverflowError = failed # It leaves no room for on_error.
   )
-  list(result$value, result$visible, as_utf8(result$error), as_utf8(warnings))
+  list(result$value, result$visible, readable(result$error), readable(warnings))
+}
+
+# Replaces a package's function there, and wherever it has been imported or attached.
+replace_function <- function(package, name, replacement) {
+  force(replacement) # It may be made from the original.
+  original <- asNamespace(package)[[name]]
+  imports <- lapply(loadedNamespaces(), function(loaded) parent.env(asNamespace(loaded)))
+  for (home in c(asNamespace(package), imports, lapply(search(), as.environment))) {
+    if (identical(home[[name]], original)) {
+      unlockBinding(name, home)
+      assign(name, replacement, home)
+      lockBinding(name, home)
+    }
+  }
 }
 
 disarm_package_managers <- function() {
@@ -83,11 +98,7 @@ disarm_package_managers <- function() {
     skip <- eval(bquote(function(...) {
       warning(.(name), " was skipped, since the pinned R is never changed", call. = FALSE)
     }), baseenv())
-    for (home in list(asNamespace("utils"), as.environment("package:utils"))) {
-      unlockBinding(name, home)
-      assign(name, skip, home)
-      lockBinding(name, home)
-    }
+    replace_function("utils", name, skip)
   }
 }
 
@@ -119,22 +130,22 @@ describe <- function() {
 
 # What is done once, before any fork. `packages` are in lower case.
 prepare <- function(pinned, packages, setup) {
+  tools <- parent.env(environment())
+  tools$is_pinned <- pinned
   if (pinned) disarm_package_managers()
   installed <- list.files(.libPaths())
   for (package in installed[tolower(installed) %in% packages]) {
     requireNamespace(package, quietly = TRUE) # If it fails, the code that needs it will say why.
   }
-  tools <- parent.env(environment())
-  for (name in c("evaluate", "run", "at_top_level", "is_assignment", "as_utf8", "bindings")) {
-    tools[[name]] <- compiler::cmpfun(tools[[name]]) # Or else each fork would compile it.
-  }
+  busy <- c("evaluate", "run", "at_top_level", "is_assignment", "is_call_to", "readable", "bindings")
+  for (name in busy) tools[[name]] <- compiler::cmpfun(tools[[name]]) # Or else each fork would.
   at_top_level(setup)
   unlink(tempdir(), recursive = TRUE) # So that each fork makes its own.
 }
 
-start <- function(folder, pinned) {
+start <- function(folder) {
   tempdir(check = TRUE)
-  if (pinned) { # Other installers, such as remotes, then write to a scratch library.
+  if (is_pinned) { # Other installers, such as remotes, then write to a scratch library.
     scratch <- file.path(tempdir(), "library")
     dir.create(scratch)
     .libPaths(c(scratch, .Library), include.site = FALSE)

@@ -1,13 +1,12 @@
 """Building R's objects and taking them apart, in the process that embeds R."""
 
-from pathlib import Path
 from typing import Any
 
 from rpy2 import rinterface
 
 from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, MAX_DEPTH, NULL, TOO_DEEP, RValue
 
-_R = rinterface.evalr(Path(__file__).with_suffix(".R").read_text(encoding="utf-8"))
+_R = rinterface.evalr(".pyport")  # For the functions of sexp.R.
 _VECTORS = {
     "double": rinterface.FloatSexpVector,
     "integer": rinterface.IntSexpVector,

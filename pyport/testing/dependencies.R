@@ -4,7 +4,7 @@
 # is found by reading R's functions, and is harmless, or followed, or else refuses the recording.
 # Of a further package's compiled code, only the files that it is handed can be followed.
 
-local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv()), {
+local(envir = .pyport, dependencies <- local({
   harmless_packages <- c("datasets", "graphics", "grid", "methods", "splines", "stats", "stats4")
 
   # These compute, or change R alone, or use a connection, which was followed when it was made.
@@ -205,7 +205,7 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
   }
 
   native_callers <- c(".C", ".Call", ".External", ".External2", ".Fortran")
-  is_native <- function(code) is.name(code[[1]]) && as.character(code[[1]]) %in% native_callers
+  is_native <- function(code) is_call_to(code, native_callers)
 
   watch_shipped <- function(package, ...) {
     routines <- c(builtins(internal = TRUE), ls(asNamespace(package), pattern = "^C_"))
@@ -223,11 +223,9 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
     }
   }
 
-  # Changes the body of each of a package's functions, wherever that has been imported or attached.
+  # Changes the body of each of a package's functions.
   rewrite <- function(package, change) {
     namespace <- asNamespace(package)
-    imports <- lapply(loadedNamespaces(), function(name) parent.env(asNamespace(name)))
-    homes <- c(namespace, imports, lapply(search(), as.environment))
     for (name in names(namespace)) {
       original <- if (!bindingIsActive(name, namespace)) namespace[[name]]
       if (typeof(original) != "closure" || is.object(original)) next
@@ -237,16 +235,8 @@ local(envir = .pyport, dependencies <- local(envir = new.env(parent = baseenv())
       body(watched) <- code
       attributes(watched) <- attributes(original)
       if (package == "base") watched <- compiled(watched)
-      for (home in homes) {
-        if (identical(home[[name]], original)) replace_binding(name, watched, home)
-      }
+      replace_function(package, name, watched)
     }
-  }
-
-  replace_binding <- function(name, value, home) {
-    unlockBinding(name, home)
-    assign(name, value, home)
-    lockBinding(name, home)
   }
 
   installation <- normalizePath(c(R.home(), R.home("share"), .libPaths()), "/", mustWork = FALSE)
