@@ -10,7 +10,6 @@ from typing import Any, NoReturn
 
 from pyport.bridge.rvalue import RValue
 from pyport.bridge.wire import Preparation, Reply, Request, Start
-from pyport.errors import ConversionError
 
 # The tools are attached, so that rm(list = ls()) spares them. They see only base R, so that no
 # function of the user's can stand in for R's own.
@@ -29,7 +28,7 @@ class EmbeddedR:
         # rpy2 loads a parser of C for the first value that crosses, which no fork should repeat.
         self.answer(Request("list(0, 0L, NA, '')"))
 
-    def start(self, start: Start) -> Reply | ConversionError:
+    def start(self, start: Start) -> Reply:
         for name, value in start.environment.items():
             if value is None:
                 os.environ.pop(name, None)
@@ -38,29 +37,25 @@ class EmbeddedR:
         variables = {".folder": RValue("character", [str(start.folder)])}
         return self.answer(Request(".pyport$start(.folder)", variables))
 
-    def answer(self, request: Request) -> Reply | ConversionError:
+    def answer(self, request: Request) -> Reply:
         from pyport.bridge.sexp import build, take_apart
 
         try:
             values = self._rpy2.ListSexpVector([build(v) for v in request.variables.values()])
         except Exception as error:  # Whatever went wrong, R itself is sound.
-            return ConversionError(f"R cannot take a variable: {error}")
+            return Reply(conversion_error=f"R cannot take a variable: {error}")
         names = self._rpy2.StrSexpVector(list(request.variables))
         try:
             outcome = self._tools["evaluate"](request.code, names, values)
         except self._rpy2.embedded.RRuntimeError:
             return Reply(error="the code jumped to R's top level, and has no value")
-        value, visible, errors, warnings = outcome
-        reply = Reply(
-            visible=bool(visible[0]),
-            error=errors[0] if len(errors) else None,
-            warnings=list(warnings),
-        )
+        sexp, visible, errors, warnings = outcome
         try:
-            reply.value = take_apart(value)
+            value = take_apart(sexp)
         except Exception as error:
-            return ConversionError(f"R's value cannot cross: {error}")
-        return reply
+            return Reply(conversion_error=f"R's value cannot cross: {error}")
+        r_error = errors[0] if len(errors) else None
+        return Reply(value, bool(visible[0]), r_error, warnings=list(warnings))
 
     def quit(self) -> None:
         self._tools["finish"]()

@@ -16,7 +16,7 @@ from pyport.bridge.launch import Installation, scratch_folder
 from pyport.bridge.rvalue import RValue
 from pyport.bridge.to_r import NOT_TEXT, to_r
 from pyport.bridge.wire import Channel, Preparation, Reply, Request, Start
-from pyport.errors import ConversionError, InputError, RError
+from pyport.errors import InputError, RError
 from pyport.text import printable
 
 # Windows cannot fork, and macOS's own libraries do not survive it.
@@ -36,8 +36,7 @@ class Description:
     packages: dict[str, str]  # The version of each package that is not part of R itself.
 
 
-def run(code: str, variables: Mapping[str, Any], ask: Callable[[Request], Reply]) -> Reply:
-    """Put code to whatever answers for R. An error in R is raised here."""
+def request_for(code: str, variables: Mapping[str, Any]) -> Request:
     __tracebackhide__ = True
     if not isinstance(code, str) or NOT_TEXT.search(code):
         raise InputError(f"code must be Unicode text with no NUL in it, not {code!r}")
@@ -45,10 +44,7 @@ def run(code: str, variables: Mapping[str, Any], ask: Callable[[Request], Reply]
         name: value if isinstance(value, RValue) else to_r(value, name)
         for name, value in variables.items()
     }
-    reply = ask(Request(code, converted))
-    if reply.error is not None:
-        raise RError(f"R stopped: {printable(reply.error)}")
-    return reply
+    return Request(code, converted)
 
 
 class RServer:
@@ -78,9 +74,9 @@ class RServer:
         then, now = ready.environment, self.installation.environment(process.scratch, variables)
         changes = {name: now.get(name) for name in then | now if now.get(name) != then.get(name)}
         reply = process.ask(Start(folder, changes))
-        if reply.error is not None:
+        if error := reply.error or reply.conversion_error:
             process.close()
-            raise RError(f"R could not start in {folder}: {printable(reply.error)}")
+            raise RError(f"R could not start in {folder}: {printable(error)}")
         return process
 
     @cached_property
@@ -121,16 +117,15 @@ class RProcess:
 
     def evaluate(self, code: str, /, **variables: Any) -> Any:
         """The value of R code. What it prints, and its warnings, are dropped."""
-        return from_r(run(code, variables, self.ask).value)
+        reply = self.ask(request_for(code, variables))
+        reply.raise_error()
+        return from_r(reply.value)
 
     def ask(self, request: Request | Start) -> Reply:
         """R's reply, which may hold an error."""
         __tracebackhide__ = True
-        reply: Reply | ConversionError = self.receive(after_sending=request)
-        output, messages = self._output.read(), self._messages.read()
-        if isinstance(reply, ConversionError):
-            raise reply
-        return replace(reply, output=output, messages=messages)
+        reply = self.receive(after_sending=request)
+        return replace(reply, output=self._output.read(), messages=self._messages.read())
 
     def receive(self, after_sending: object = None) -> Any:
         """The worker's next message. If R is gone or is interrupted, it is closed."""

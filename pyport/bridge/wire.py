@@ -7,6 +7,8 @@ from pathlib import Path
 from typing import IO, Any
 
 from pyport.bridge.rvalue import NULL, RValue
+from pyport.errors import ConversionError, RError
+from pyport.text import printable
 
 
 @dataclass(frozen=True)
@@ -37,10 +39,19 @@ class Request:
 class Reply:
     value: RValue = NULL
     visible: bool = True  # Whether R's console would print the value.
-    error: str | None = None
+    error: str | None = None  # R's own.
+    conversion_error: str | None = None  # Why a variable or the value could not cross.
     warnings: list[str] = field(default_factory=list)
     output: str = ""
     messages: str = ""  # What went to standard error.
+
+    def raise_error(self) -> None:
+        """If it holds one."""
+        __tracebackhide__ = True
+        if self.conversion_error is not None:
+            raise ConversionError(self.conversion_error)
+        if self.error is not None:
+            raise RError(f"R stopped: {printable(self.error)}")
 
 
 @dataclass(frozen=True)
@@ -51,9 +62,8 @@ class Channel:
     outgoing: IO[bytes]
 
     def send(self, message: object) -> None:
-        pickled = pickle.dumps(message, protocol=5)
         with suppress(OSError):  # The other process is gone, which the next receive will show.
-            self.outgoing.write(pickled)
+            pickle.dump(message, self.outgoing, protocol=5)
             self.outgoing.flush()
 
     def receive(self) -> Any:

@@ -3,12 +3,15 @@
 import os
 import re
 import tempfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 _OPEN = "\N{SINGLE LEFT-POINTING ANGLE QUOTATION MARK}"
 _CLOSE = "\N{SINGLE RIGHT-POINTING ANGLE QUOTATION MARK}"
+_ALIAS = re.compile(f"{_OPEN}[^{_CLOSE}]*{_CLOSE}")
+
+_Data = TypeVar("_Data")
 
 
 class Aliases:
@@ -41,33 +44,14 @@ class Aliases:
         if value:
             self._add(f"${name}", value, re.escape(value))
 
-    def hide(self, text: str) -> str:
+    def hide(self, data: _Data) -> _Data:
+        """In text, or in plain data such as JSON."""
         longest_first = sorted(self._patterns, key=len, reverse=True)
         pattern = "|".join(self._patterns[known] for known in longest_first)
-        return re.sub(pattern, lambda found: self._aliases[found[0]], text)
+        return _replaced(data, re.compile(pattern), self._aliases)
 
-    def hide_all(self, data: Any) -> Any:
-        """In plain data, such as JSON."""
-        return self._change(data, self.hide)
-
-    def reveal(self, text: str) -> str:
-        alias = f"{_OPEN}[^{_CLOSE}]*{_CLOSE}"
-        return re.sub(alias, lambda found: self._texts.get(found[0], found[0]), text)
-
-    def reveal_all(self, data: Any) -> Any:
-        return self._change(data, self.reveal)
-
-    def _change(self, data: Any, change: Callable[[str], str]) -> Any:
-        if isinstance(data, str):
-            return change(data) if self._may_change(data) else data
-        if isinstance(data, list):
-            return [self._change(item, change) for item in data]
-        if isinstance(data, dict):
-            return {key: self._change(item, change) for key, item in data.items()}
-        return data
-
-    def _may_change(self, text: str) -> bool:
-        return any(known in text for known in self._patterns)
+    def reveal(self, data: _Data) -> _Data:
+        return _replaced(data, _ALIAS, self._texts)
 
     def _add_with_parent(self, name: str, path: Path) -> None:
         if path.as_posix() in self._aliases:
@@ -83,13 +67,25 @@ class Aliases:
         if path == path.parent:  # The root is a lone slash, which most text does not mean.
             return
         for spelling in (path.as_posix(), str(path)):
-            self._add(name, spelling, rf"(?<![\w.-]){re.escape(spelling)}(?![\w-]|\.\w)")
+            # Not within a longer name. Looking behind only after the text makes the search fast.
+            text = re.escape(spelling)
+            self._add(name, spelling, rf"{text}(?<![\w.-]{text})(?![\w-]|\.\w)")
 
     def _add(self, name: str, text: str, pattern: str) -> None:
         alias = f"{_OPEN}{name}{_CLOSE}"
         self._texts.setdefault(alias, text)
         self._aliases.setdefault(text, alias)
         self._patterns.setdefault(text, pattern)
+
+
+def _replaced(data: Any, pattern: re.Pattern[str], replacements: Mapping[str, str]) -> Any:
+    if isinstance(data, str):
+        return pattern.sub(lambda found: replacements.get(found[0], found[0]), data)
+    if isinstance(data, list):
+        return [_replaced(item, pattern, replacements) for item in data]
+    if isinstance(data, dict):
+        return {key: _replaced(item, pattern, replacements) for key, item in data.items()}
+    return data
 
 
 def paths_in(value: Any) -> Iterator[Path]:

@@ -247,9 +247,9 @@ local(envir = .pyport, dependencies <- local({
   # Starts the watch, and gives the folders that are R's own.
   start <- function() {
     children_seconds <<- seconds_of_children()
-    own <- c(installation, tempdir(), normalizePath(tempdir(), "/"))
+    temporary <- list(tempdir(), normalizePath(tempdir(), "/"))
     is_watching <<- TRUE
-    as.list(own)
+    list(libraries = as.list(installation), temporary = temporary)
   }
 
   report <- function() {
@@ -271,12 +271,12 @@ local(envir = .pyport, dependencies <- local({
     })
     list(
       uses = unname(lapply(entries, function(entry) c(entry$way, entry$folder, entry$path))),
-      variables = variables,
-      refused = c(
+      variables = as.list(variables),
+      refused = as.list(c(
         sprintf("called %s()", refused),
         if (isTRUE(seconds_of_children() > children_seconds)) "ran another program"
-      ),
-      packages = vapply(packages, getNamespaceInfo, "", "path")
+      )),
+      packages = as.list(vapply(packages, getNamespaceInfo, "", "path"))
     )
   }
 

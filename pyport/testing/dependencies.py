@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from pyport.bridge.server import RProcess, run
+from pyport.bridge.server import RProcess
 from pyport.testing.aliases import Aliases
 from pyport.testing.digests import digest_of_bytes
 
@@ -40,26 +40,26 @@ class Watch:
         self._process = process
         self._aliases = aliases
         self._variables = variables
-        *self._libraries, temporary, resolved = process.evaluate(".pyport$dependencies$start()")
-        self._temporary = [temporary, resolved]
+        own_folders = process.evaluate(".pyport$dependencies$start()")
+        self._libraries: list[str] = own_folders["libraries"]
+        self._temporary: list[str] = own_folders["temporary"]
         self.packages: list[str] = []  # Those that are loaded.
 
     def dependencies(self, given: Iterable[Path]) -> Dependencies:
         """Those of the call that R has just answered, which was `given` these paths."""
-        report = run(".pyport$dependencies$report()", {}, self._process.ask).value
-        uses, variables, refused, packages = report.items
-        if refused.items:
-            raise Unfollowed(f"{refused.items[0]}, which a recording cannot follow")
-        self.packages = list(packages.attributes["names"].items)
-        for package, path in zip(self.packages, packages.items, strict=True):
+        report = self._process.evaluate(".pyport$dependencies$report()")
+        if report["refused"]:
+            raise Unfollowed(f"{report['refused'][0]}, which a recording cannot follow")
+        self.packages = list(report["packages"])
+        for package, path in report["packages"].items():
             if not _is_within(Path(path), self._libraries):
                 raise Unfollowed(f"loaded {package} from outside its installation")
 
         environment = {}
-        for name in sorted(variables.items):
+        for name in sorted(report["variables"]):
             environment[name] = variable_state(name, self._variables)
             self._aliases.add_variable(name, self._variables.get(name))
-        files = dict(self._files([use.items for use in uses.items]))
+        files = dict(self._files(report["uses"]))
         for path in given:  # Compiled code may have read it unseen.
             files[f"text {self._aliases.hide(path.as_posix())}"] = file_state("text", path)
         return Dependencies(dict(sorted(files.items())), environment)

@@ -70,7 +70,7 @@ class Fingerprint:
             for item in value.items:
                 self._add(item)
         elif value.kind in C_TYPES:
-            cells = np.frombuffer(value.items, C_TYPES[value.kind])
+            cells = numbers(value)
             self._structure.update(f"of {len(cells)}".encode())
             if _may_be_rounded(value, cells):
                 dim = value.attributes.get("dim")

@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 
 import pytest
 
-from pyport.bridge.server import RServer
+from pyport.bridge.server import RServer, request_for
 from pyport.bridge.wire import Reply, Request
 from pyport.errors import ConversionError, RError
 from pyport.testing.aliases import Aliases
@@ -23,6 +23,8 @@ from pyport.testing.playback import (
 )
 from pyport.testing.recordings import VERSION, Answer, Origin, Recording
 from pyport.testing.session import RSession
+from pyport.testing.version_1 import Version1Playback
+from pyport.text import printable
 
 
 class RecordingFailure(pytest.fail.Exception):  # type: ignore[name-defined]
@@ -48,11 +50,14 @@ class Findings:
 class FixtureSession(RSession):
     """What the plugin needs of a session."""
 
-    def __init__(self, context: Context, findings: Findings) -> None:
+    def __init__(self, context: Context, findings: Findings, recording: Recording | None) -> None:
         self._folder = context.folder
         self._context = context
         self._findings = findings
         self._playback: Playback | None = None
+        if recording is not None:
+            kind = Version1Playback if recording.version == 1 else Playback
+            self._playback = kind(recording, context)
         self.calls = 0
 
     def check_finished(self) -> None:
@@ -66,64 +71,44 @@ class FixtureSession(RSession):
     def close(self) -> None:
         """There is no R to end."""
 
-    def _run(self, code: str, variables: Mapping[str, Any]) -> Reply:
+    def _ask(self, code: str, variables: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
         if self._playback is not None:
             variables = self._playback.as_recorded(variables)
-        return super()._run(code, variables)
-
-    def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
-        __tracebackhide__ = True
+        request = request_for(code, variables)
         self.calls += 1
-        reply = self._reply(request, variables)
-        if isinstance(reply, ConversionError):
-            raise reply
-        return reply
+        return self._reply(request, variables)
 
-    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply:
+        """`arguments` are the request's variables, before they were converted."""
         raise NotImplementedError
 
-    def _warn(self, text: str, stacklevel: int = 4) -> None:
-        print(f"R warning: {text}", file=sys.stderr)  # Beside the failure, if there is one.
-        super()._warn(text, stacklevel + 2)  # This class adds two frames.
+    def _show(self, reply: Reply) -> None:
+        super()._show(reply)
+        for text in reply.warnings:  # Beside the failure, if there is one.
+            print(f"R warning: {printable(text)}", file=sys.stderr)
 
 
 class LiveSession(FixtureSession):
-    """A fresh R, and no recording."""
+    """A fresh R, beside any recording. If that is stale the test goes on, to show any bug first."""
 
-    def __init__(self, context: Context, findings: Findings, server: RServer) -> None:
-        super().__init__(context, findings)
+    def __init__(
+        self, context: Context, findings: Findings, server: RServer, recording: Recording | None
+    ) -> None:
+        super().__init__(context, findings, recording)
         self.server = server
         self.process = server.fresh(context.folder, context.variables)
 
     def close(self) -> None:
         self.process.close()
 
-    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
-        try:
-            return self.process.ask(request)
-        except ConversionError as error:
-            return error
-
-
-class CheckingSession(LiveSession):
-    """A fresh R beside its recording. If that is stale the test goes on, to show any bug first."""
-
-    def __init__(
-        self, context: Context, findings: Findings, server: RServer, recording: Recording
-    ) -> None:
-        super().__init__(context, findings, server)
-        self._playback = Playback(recording, context)
-
-    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
-        __tracebackhide__ = True
-        reply = super()._reply(request, arguments)
+        reply = self.process.ask(request)
         try:
             if self._playback is not None:
                 recorded = self._playback.answer(request, arguments)
-                live = Answer(recorded.code, **result_of(reply))
-                self._playback.check_result(recorded, live, self.server.description)
+                self._playback.check_result(recorded, reply, self.server.description)
         except Stale as stale:
             self._findings.problem = str(stale)
             self._playback = None
@@ -134,7 +119,7 @@ class RecordingSession(LiveSession):
     """A fresh R, whose answers are kept with all that they depend on."""
 
     def __init__(self, context: Context, findings: Findings, server: RServer) -> None:
-        super().__init__(context, findings, server)
+        super().__init__(context, findings, server, recording=None)
         self._aliases = Aliases(context.folder)
         self._watch = Watch(self.process, self._aliases, context.variables)
         self._answers: list[Answer] = []
@@ -149,7 +134,7 @@ class RecordingSession(LiveSession):
         origin = Origin(r.version, r.platform, blas_of(r), loaded, self._context.settings)
         return Recording(version=VERSION, origin=origin, answers=self._answers)
 
-    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
         if self.is_sealed:
             self._findings.fail(
@@ -158,9 +143,10 @@ class RecordingSession(LiveSession):
             )
         asked = Question(request, arguments, self._context, self._aliases)
         try:
-            reply = super()._reply(request, arguments)
+            reply = self.process.ask(request)
             dependencies = self._watch.dependencies(asked.paths)
-            self._watch.check_answer(result := result_of(reply))
+            result = result_of(reply)
+            self._watch.check_answer(result)
         except (Unfollowed, RError, ConversionError) as error:
             cause = error if isinstance(error, Unfollowed) else f"could not be followed: {error}"
             self._findings.fail(
@@ -169,7 +155,7 @@ class RecordingSession(LiveSession):
                 "with @pytest.mark.live_r."
             )
         inputs = {name: fingerprint.digest() for name, fingerprint in asked.inputs.items()}
-        hidden = self._aliases.hide_all(result)
+        hidden = self._aliases.hide(result)
         self._answers.append(
             Answer(asked.code, inputs, dependencies.files, dependencies.environment, **hidden)
         )
@@ -179,11 +165,7 @@ class RecordingSession(LiveSession):
 class ReplayingSession(FixtureSession):
     """A recording in R's place."""
 
-    def __init__(self, context: Context, findings: Findings, recording: Recording | None) -> None:
-        super().__init__(context, findings)
-        self._playback = None if recording is None else Playback(recording, context)
-
-    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply | ConversionError:
+    def _reply(self, request: Request, arguments: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
         if self._playback is None:
             self._findings.fail(

@@ -2,14 +2,12 @@
 
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Any
 
 from pyport.bridge.server import Description
 from pyport.bridge.wire import Reply, Request
-from pyport.errors import ConversionError
-from pyport.testing import version_1
 from pyport.testing.aliases import Aliases, paths_in
 from pyport.testing.dependencies import changed_file, variable_state
 from pyport.testing.digests import Fingerprint
@@ -42,16 +40,13 @@ class Question:
         self, request: Request, arguments: Mapping[str, Any], context: Context, aliases: Aliases
     ) -> None:
         """`arguments` are the request's variables, before they were converted."""
-        self.request = request
-        self.arguments = dict(sorted(arguments.items()))
-        self.paths = list(paths_in(self.arguments))
+        names = sorted(arguments)
+        self.paths = list(paths_in([arguments[name] for name in names]))
         aliases.add_fixtures(context.fixtures)
         for path in self.paths:
             aliases.add_argument(path)
         self.code = aliases.hide(request.code).split("\n")
-        self.inputs = {
-            name: Fingerprint(request.variables[name], aliases.hide_all) for name in self.arguments
-        }
+        self.inputs = {name: Fingerprint(request.variables[name], aliases.hide) for name in names}
 
 
 class Playback:
@@ -64,8 +59,6 @@ class Playback:
 
     def as_recorded(self, arguments: Mapping[str, Any]) -> Mapping[str, Any]:
         """The arguments, as R would have been given them when the recording was made."""
-        if self._recording.version == 1:
-            return {name: version_1.argument(value, name) for name, value in arguments.items()}
         return arguments
 
     def answer(self, request: Request, arguments: Mapping[str, Any]) -> Answer:
@@ -74,17 +67,14 @@ class Playback:
         if self._calls > len(self._recording.answers):
             raise self._stale_by_python("was never recorded")
         recorded = self._recording.answers[self._calls - 1]
-        if self._recording.version == 1:
-            self._check_version_1(recorded, request, arguments)
-            return recorded
-        self._check(recorded, Question(request, arguments, self._context, self._aliases))
-        return Answer(recorded.code, **self._aliases.reveal_all(_result(recorded)))
+        return self._checked(recorded, request, arguments)
 
-    def check_result(self, recorded: Answer, live: Answer, r: Description) -> None:
+    def check_result(self, recorded: Answer, reply: Reply, r: Description) -> None:
         """R's last bits depend on its platform, its BLAS and its inputs' last bits."""
         origin = self._recording.origin
         if self.rounded or (origin.platform, origin.blas) != (r.platform, blas_of(r)):
             return
+        live = Answer(recorded.code, **result_of(reply))
         if self._comparable(recorded) != self._comparable(live):
             raise self._stale(
                 f"has another answer in R {r.version} than was recorded in R {origin.r}"
@@ -95,7 +85,8 @@ class Playback:
             self._calls += 1
             raise self._stale_by_python("is no longer made")
 
-    def _check(self, recorded: Answer, asked: Question) -> None:
+    def _checked(self, recorded: Answer, request: Request, arguments: Mapping[str, Any]) -> Answer:
+        asked = Question(request, arguments, self._context, self._aliases)
         if names := changed_settings(self._recording, self._context):
             raise self._stale(f"was recorded with another setting of {' and '.join(names)}")
         self._check_code(recorded, asked.code)
@@ -115,16 +106,7 @@ class Playback:
             self._aliases.add_variable(name, self._context.variables.get(name))
         if path := changed_file(recorded.files, self._aliases):
             raise self._stale_by_file(path)
-
-    def _check_version_1(
-        self, recorded: Answer, request: Request, arguments: Mapping[str, Any]
-    ) -> None:
-        self._check_code(recorded, version_1.code(request.code).split("\n"))
-        for name, digest in recorded.files.items():
-            if version_1.file_digest(self._context.root / name) != digest:
-                raise self._stale_by_file(self._context.root / name)
-        inputs = {name: version_1.input_digest(value) for name, value in arguments.items()}
-        self._check_inputs({name for name, _ in inputs.items() ^ recorded.inputs.items()})
+        return Answer(recorded.code, **self._aliases.reveal(_result(recorded)))
 
     def _check_code(self, recorded: Answer, code: list[str]) -> None:
         if code != recorded.code:
@@ -140,8 +122,6 @@ class Playback:
 
     def _comparable(self, answer: Answer) -> str:
         """As text, in which 0.0 and -0.0 differ."""
-        if self._recording.version == 1:
-            return repr((version_1.comparable_value(answer), answer.error))
         return repr((answer.value, answer.error, answer.conversion_error))
 
     def _stale_by_file(self, path: Path) -> Stale:
@@ -170,33 +150,17 @@ def blas_of(r: Description) -> str:
     return f"{r.blas}, LAPACK {r.lapack}"
 
 
-def result_of(reply: Reply | ConversionError) -> dict[str, Any]:
+def result_of(reply: Reply) -> dict[str, Any]:
     """The fields of an answer that say what came back."""
-    if isinstance(reply, ConversionError):
-        return {"conversion_error": str(reply)}
-    return {
-        "value": encode(reply.value),
-        "visible": reply.visible or reply.value.kind == "NULL",
-        "error": reply.error,
-        "warnings": reply.warnings,
-        "output": reply.output,
-        "messages": reply.messages,
-    }
+    visible = reply.visible or reply.value.kind == "NULL"
+    return vars(reply) | {"value": encode(reply.value), "visible": visible}
 
 
-def reply_from(answer: Answer) -> Reply | ConversionError:
-    if answer.conversion_error is not None:
-        return ConversionError(answer.conversion_error)
-    return Reply(
-        value=decode(answer.value),
-        visible=answer.visible,
-        error=answer.error,
-        warnings=answer.warnings,
-        output=answer.output,
-        messages=answer.messages,
-    )
+def reply_from(answer: Answer) -> Reply:
+    result = _result(answer)
+    result["value"] = decode(answer.value)
+    return Reply(**result)
 
 
 def _result(answer: Answer) -> dict[str, Any]:
-    fields = ("value", "visible", "error", "conversion_error", "warnings", "output", "messages")
-    return {name: getattr(answer, name) for name in fields}
+    return {field.name: getattr(answer, field.name) for field in fields(Reply)}

@@ -82,10 +82,8 @@ class _Hooks:
     def run(self) -> PytestRun:
         from pyport.testing.pytest_run import PytestRun
 
-        run = PytestRun(self._config, self._outcomes)
-        self._config.add_cleanup(run.close)
         self._is_used = True
-        return run
+        return PytestRun(self._config, self._outcomes)
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
         self._outcomes[item] = "not run"

@@ -1,12 +1,11 @@
 """What the tests of one pytest process share, once one of them has asked for R."""
 
 import os
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, closing, contextmanager
 from functools import cache, cached_property
 from pathlib import Path
 from types import FrameType
-from typing import Any
 
 import msgspec
 import pytest
@@ -17,7 +16,6 @@ from pyport.errors import InputError, PyportError
 from pyport.testing.dependencies import watcher_code
 from pyport.testing.digests import digest_of_bytes
 from pyport.testing.fixture_sessions import (
-    CheckingSession,
     Findings,
     FixtureSession,
     LiveSession,
@@ -43,16 +41,10 @@ class PytestRun:
         self._findings = Findings()
         self._events: list[Event] = []
         self._unsealed: list[RecordingSession] = []
+        self._no_r: PyportError | None = None  # Kept, or each test would wait for the network.
 
     def test_session(self, item: pytest.Item) -> AbstractContextManager[FixtureSession]:
-        return self._session(
-            _source(item.path),
-            _name(item),
-            fixtures=getattr(item, "funcargs", {}),
-            is_recorded=not _is_live(item),
-            outcome=lambda: self._outcomes.get(item, "not run"),
-            node_id=item.nodeid,
-        )
+        return self._session(_source(item.path), _name(item), item, is_recorded=not _is_live(item))
 
     @contextmanager
     def factory_session(
@@ -65,7 +57,7 @@ class PytestRun:
         fixture = caller.f_code.co_name
         users = [item for item in self._outcomes if fixture in getattr(item, "fixturenames", ())]
         is_recorded = not all(map(_is_live, [running, *users]))
-        with self._session(source, FACTORY_PREFIX + name, {}, is_recorded) as session:
+        with self._session(source, FACTORY_PREFIX + name, None, is_recorded) as session:
             if isinstance(session, RecordingSession):
                 self._unsealed.append(session)
             yield session
@@ -115,27 +107,21 @@ class PytestRun:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
         return [printable(line) for line in lines + update.errors]
 
-    def close(self) -> None:
-        server = vars(self).get("_server_or_error")
-        if isinstance(server, RServer):
-            server.close()
-
     @contextmanager
     def _session(
-        self,
-        source: Path,
-        name: str,
-        fixtures: Mapping[str, Any],
-        is_recorded: bool,
-        outcome: Callable[[], str] = lambda: "passed",
-        node_id: str = "",
+        self, source: Path, name: str, test: pytest.Item | None, is_recorded: bool
     ) -> Iterator[FixtureSession]:
+        """One from r_factory belongs to no test, and has passed if its block ends."""
+        fixtures = getattr(test, "funcargs", {})
         context = Context(self._root, source.parent, fixtures, dict(os.environ), self._settings)
         try:
-            if is_recorded:
-                session = self._recorded_session(context, source, name, node_id)
+            if not is_recorded:
+                session: FixtureSession = LiveSession(context, self._findings, self._server, None)
+            elif self._mode == "record":
+                self._recordings.create()  # Now, since R may list the folder that holds it.
+                session = RecordingSession(context, self._findings, self._server)
             else:
-                session = LiveSession(context, self._findings, self._server())
+                session = self._session_beside(self._recording(source, name, test), context)
         except PyportError as error:
             self._findings.fail(str(error))
         event = Event(str(source), name)
@@ -143,32 +129,30 @@ class PytestRun:
         with closing(session):
             try:
                 yield session
-                event.is_complete = outcome() in ("passed", "xfailed")
-                if outcome() == "passed":
+                outcome = "passed" if test is None else self._outcomes.get(test)
+                event.is_complete = outcome in ("passed", "xfailed")
+                if outcome == "passed":
                     session.check_finished()
             finally:
                 event.called_r = is_recorded and session.calls > 0
                 if isinstance(session, RecordingSession):
                     event.made = session.recording()
 
-    def _recorded_session(
-        self, context: Context, source: Path, name: str, node_id: str
-    ) -> FixtureSession:
-        if self._mode == "record":
-            self._recordings.create()  # Now, since R may list the folder that holds it.
-            return RecordingSession(context, self._findings, self._server())
-        recording = self._recordings.load(source).get(name) or self._by_node_id(node_id, name)
+    def _session_beside(self, recording: Recording | None, context: Context) -> FixtureSession:
         if self._mode == "replay":
             return ReplayingSession(context, self._findings, recording)
         # Another R that is chosen on the command line is a trial, and makes no recording stale.
         overridden = {o.partition("=")[0] for o in self._config.getoption("override_ini") or ()}
-        if recording is None or overridden.intersection(changed_settings(recording, context)):
-            return LiveSession(context, self._findings, self._server())
-        return CheckingSession(context, self._findings, self._server(), recording)
+        if recording is not None and overridden.intersection(changed_settings(recording, context)):
+            recording = None
+        return LiveSession(context, self._findings, self._server, recording)
 
-    def _by_node_id(self, node_id: str, name: str) -> Recording | None:
-        """Version 1 went by the node id, which for a test outside the root is not its path."""
-        file = node_id.partition("::")[0]
+    def _recording(self, source: Path, name: str, test: pytest.Item | None) -> Recording | None:
+        recording = self._recordings.load(source).get(name)
+        if recording is not None or test is None:
+            return recording
+        # Version 1 went by the node id, which for a test outside the root is not its path.
+        file = test.nodeid.partition("::")[0]
         recording = self._recordings.load(self._root / file).get(name) if file else None
         return recording if recording is not None and recording.version == 1 else None
 
@@ -191,21 +175,20 @@ class PytestRun:
             "r_packages": " ".join(sorted(self._config.getini("r_packages"))),
         }
 
-    def _server(self) -> RServer:
-        if isinstance(self._server_or_error, PyportError):
-            raise self._server_or_error
-        return self._server_or_error
-
     @cached_property
-    def _server_or_error(self) -> RServer | PyportError:
-        """A failure is kept, so that each test does not wait for the network again."""
+    def _server(self) -> RServer:
+        if self._no_r is not None:
+            raise self._no_r
         getini = self._config.getini
         r_home = self._path("r_home") if getini("r_home") else None
         try:
             installation = find_r(r_home, getini("r_packages"), getini("r_blas"))
         except PyportError as error:
-            return error
-        return RServer(installation, setup=watcher_code() if self._mode == "record" else "")
+            self._no_r = error
+            raise
+        server = RServer(installation, setup=watcher_code() if self._mode == "record" else "")
+        self._config.add_cleanup(server.close)
+        return server
 
 
 def _source(file: Path) -> Path:

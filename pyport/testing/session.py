@@ -14,8 +14,8 @@ from pyport.bridge.containers import Placeholder, RList
 from pyport.bridge.from_r import from_r, numbers
 from pyport.bridge.launch import find_r
 from pyport.bridge.rvalue import RValue
-from pyport.bridge.server import RServer, run
-from pyport.bridge.wire import Reply, Request
+from pyport.bridge.server import RServer, request_for
+from pyport.bridge.wire import Reply
 from pyport.errors import ConversionError, InputError, RWarning
 from pyport.rbase import RandomStream
 from pyport.text import listing, printable
@@ -206,28 +206,22 @@ class RSession:
 
     def _run(self, code: str, variables: Mapping[str, Any]) -> Reply:
         __tracebackhide__ = True
-        remarks: list[str] = []
-
-        def ask(request: Request) -> Reply:
-            __tracebackhide__ = True
-            reply = self._ask(request, variables)
-            sys.stdout.write(printable(reply.output))
-            sys.stderr.write(printable(reply.messages))
-            remarks.extend(reply.warnings)
-            return reply
-
+        reply = self._ask(code, variables)
+        self._show(reply)
         try:
-            return run(code, variables, ask)
-        finally:
-            for text in remarks:
-                self._warn(printable(text))
+            reply.raise_error()
+        finally:  # Where a warning is raised as an error, R's own error still shows.
+            for text in reply.warnings:
+                warnings.warn(printable(text), RWarning, stacklevel=3)
+        return reply
 
-    def _ask(self, request: Request, variables: Mapping[str, Any]) -> Reply:
-        """`variables` are the request's, before they were converted."""
-        return self.process.ask(request)
+    def _ask(self, code: str, variables: Mapping[str, Any]) -> Reply:
+        __tracebackhide__ = True
+        return self.process.ask(request_for(code, variables))
 
-    def _warn(self, text: str, stacklevel: int = 4) -> None:
-        warnings.warn(text, RWarning, stacklevel=stacklevel)
+    def _show(self, reply: Reply) -> None:
+        sys.stdout.write(printable(reply.output))
+        sys.stderr.write(printable(reply.messages))
 
 
 def _value_or_placeholder(value: RValue, place: str) -> Any:

@@ -243,7 +243,7 @@ def test_a_routine_that_is_not_listed_refuses(R):
     server = RServer(R.server.installation, watcher_code().replace(" chartr ", " "))
     process = server.fresh(R.server.installation.home)
     process.ask(Request(".pyport$dependencies$start(); chartr('a', 'b', 'c')"))
-    assert process.evaluate(".pyport$dependencies$report()$refused") == "called chartr()"
+    assert process.evaluate(".pyport$dependencies$report()$refused") == ["called chartr()"]
     process.close()
     server.close()
 
