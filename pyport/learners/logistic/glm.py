@@ -9,27 +9,22 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import expit, log_expit, stdtr, stdtrit
+from scipy.special import expit, stdtr, stdtrit
 
 from pyport import limits
 from pyport.checks import Bools, Floats, Ints
 from pyport.learners.design import Design, Layout, Scaling
-from pyport.learners.design.sums import gram, weighted_sums
-from pyport.learners.logistic.terms import (
-    Basis,
-    contrast_features,
-    with_intercept,
-)
+from pyport.learners.design.sums import gram
+from pyport.learners.logistic.likelihood import likelihood_of
+from pyport.learners.logistic.newton import Objective, newton
+from pyport.learners.logistic.terms import Basis, contrast_features, with_intercept
 from pyport.threads import row_blocks
 
 _UPPER_TAIL = 0.975  # Of a 95% interval.
-_MOST_STEPS = 100  # A maximum takes 5 to 15, and an outlier 2 more for each power of ten.
-_STALLED = 1e-3  # So small a gain in log-likelihood counts as none.
+_MOST_RUNS = 30  # Of Newton's method. One is usual, and a far outlier takes a few.
 
 # These are log-odds of single rows. Under separation, each step moves some row by about 1.
-_STILL_MOVING = 0.5
 _NO_CHANGE = 1e-3
-_SETTLED = 1e-6  # After so small a step, the next would be rounding error.
 _CERTAIN = 20  # Such a row weighs so little that the steps may overlook it.
 
 
@@ -117,39 +112,33 @@ class _Separation(NamedTuple):
 
 
 def _maximise(basis: Basis, signs: Floats) -> _Maximum | _Separation:
-    """Newton's method. A margin is the log-odds of a row's own class."""
+    """Run Newton's method until it settles, or until some rows are proved to be separated."""
+    codes = (signs > 0).astype(np.int64)
     weights = np.zeros(1 + basis.plain.shape[1])
-    margins = np.zeros(len(signs))
-    largest_change = np.inf
-    for _ in range(_MOST_STEPS):
+    for _ in range(_MOST_RUNS):
+        with likelihood_of(basis.design, codes, 2) as likelihood:
+            start = basis.from_plain(weights)[None]
+            attempt = newton(Objective(likelihood, penalty=0), start, basis.terms)
+        [reached], [move] = attempt.weights, attempt.last_move
+        margins = signs * _scores(basis.design, reached)  # The log-odds of each row's own class.
         if margins.min() > 0:
             return _Separation(margins > 0)
-        residuals = signs * expit(-margins)
-        curvature = gram(basis.design, np.abs(residuals) * expit(margins))
-        root = basis.inverse_root(curvature)
-        if largest_change < _SETTLED:
-            break
-        gradient = weighted_sums(basis.design, residuals[None])[0]
-        step = root @ (root.T @ gradient)
-        changes = signs * _scores(basis.design, step)
-        largest_change = np.abs(changes).max()
-        if gradient @ step < _STALLED and largest_change > _STILL_MOVING:
-            is_separated = _separated_by(basis.to_plain(step), changes > _NO_CHANGE, basis, signs)
-            if is_separated.any():
-                return _Separation(is_separated)
+        changes = signs * _scores(basis.design, move)
+        is_separated = _separated_by(basis.to_plain(move), changes > _NO_CHANGE, basis, signs)
+        if is_separated.any():
+            return _Separation(is_separated)
 
-        least_likelihood = log_expit(margins).sum() - _STALLED
-        while log_expit(margins + changes).sum() < least_likelihood:
-            step /= 2
-            changes /= 2
-        weights += basis.to_plain(step)
-        margins += changes
-        basis.reweigh(curvature)
+        weights = basis.to_plain(reached)
+        variances = expit(margins) * expit(-margins)
+        basis.reweigh(gram(basis.design, variances))
+        if np.abs(changes).max() < _NO_CHANGE:
+            break
 
     is_separated = _separated_by(weights, margins > _CERTAIN, basis, signs)
     if is_separated.any():
         return _Separation(is_separated)
-    return _Maximum(basis, weights, basis.to_plain(root), residuals)
+    root = basis.to_plain(basis.inverse_root(gram(basis.design, variances)))
+    return _Maximum(basis, weights, root, residuals=signs * expit(-margins))
 
 
 def _separated_by(direction: Floats, is_gaining: Bools, basis: Basis, signs: Floats) -> Bools:

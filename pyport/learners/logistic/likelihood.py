@@ -128,8 +128,9 @@ def likelihood_of(design: Design, codes: Ints, classes: int) -> Iterator[Likelih
 
 
 def _blocks_of(design: Design, classes: int) -> list[slice]:
-    # A block is worth at least the Gram matrix that it adds to the total.
-    cells = max(4 * BLOCK_CELLS, design.layout.features**2)
+    # A block must be worth the Gram matrix that it adds, and centring categories takes four passes.
+    gram_passes = 4 if design.is_sparse else 1
+    cells = max(4 * BLOCK_CELLS, gram_passes * design.layout.features**2)
     return row_blocks(len(design), design.layout.columns + 3 * classes, cells)
 
 
@@ -168,11 +169,8 @@ def _sigmoid_residuals(scores: Floats, codes: Ints, probabilities: Floats) -> tu
     """
     cost, wrong = 0.0, 0
     for first in range(0, len(scores), _TILE_ROWS):
-        tile, own, chances = (
-            scores[first : first + _TILE_ROWS],
-            codes[first:],
-            probabilities[first:],
-        )
+        tile = scores[first : first + _TILE_ROWS]
+        own, chances = codes[first:], probabilities[first:]
         for i in range(len(tile)):  # Apart from the exponentials, the next loop is vectorised.
             chances[i] = math.exp(-abs(tile[i]))
         product = 1.0  # One logarithm serves the whole tile.

@@ -49,24 +49,29 @@ def fit_logistic(design: Design, codes: Ints) -> LogisticFit:
     return LogisticFit(Linear.from_weights(weights), penalised, lacking)
 
 
-def _fit(design: Design, codes: Ints, classes: int, separable: bool) -> tuple[Floats, bool]:
-    """The weights, and whether they are penalised."""
+class _Solution(NamedTuple):
+    weights: Floats
+    penalised: bool
+
+
+def _fit(design: Design, codes: Ints, classes: int, separable: bool) -> _Solution:
+    penalties = [PENALTY] if separable else [0, PENALTY]
     with likelihood_of(design, codes, classes) as likelihood:
         start = without_slopes(likelihood)
-        for penalty in [PENALTY] if separable else [0, PENALTY]:
+        for penalty in penalties:
             objective = Objective(likelihood, penalty)
             # With many columns, one Newton step costs more than all of L-BFGS usually does.
             if design.layout.columns > FEW_FEATURES:
                 attempt = lbfgs(objective, start)
-                if attempt.is_maximum:
-                    return attempt.weights, penalty > 0
                 start = attempt.weights
+                if attempt.is_maximum:
+                    break
                 if attempt.is_separated:
                     continue
-            weights = newton(objective, start, _free_terms(objective))
-            if weights is not None:
-                return weights, penalty > 0
-    raise AssertionError("a penalised likelihood always has a maximum")
+            attempt = newton(objective, start, _free_terms(objective))
+            if attempt.is_maximum:
+                break
+    return _Solution(attempt.weights, penalised=penalty > 0)
 
 
 def _free_terms(objective: Objective) -> Ints:

@@ -70,8 +70,9 @@ def without_slopes(likelihood: Likelihood) -> Floats:
 
 class Attempt(NamedTuple):
     weights: Floats
+    last_move: Floats  # Where there is no maximum, this points the way that the weights run.
     is_maximum: bool
-    is_separated: bool  # The weights classify every row, and there is no penalty to hold them.
+    is_separated: bool = False  # L-BFGS stopped because the weights classify every row.
 
 
 def lbfgs(objective: Objective, start: Floats) -> Attempt:
@@ -102,41 +103,42 @@ def lbfgs(objective: Objective, start: Floats) -> Attempt:
         callback=after_step,
         options=options,
     )
+    weights = result.x.reshape(start.shape)
+    second_half = weights - path[len(path) // 2].reshape(start.shape)
     is_maximum = result.success and not is_separated
     if is_maximum and objective.penalty == 0:  # The gradient also vanishes as scores run away.
-        second_half = (result.x - path[len(path) // 2]).reshape(start.shape)
         is_maximum = objective.likelihood.largest_change(second_half) < _STILL_MOVING
-    return Attempt(result.x.reshape(start.shape), is_maximum, is_separated)
+    return Attempt(weights, second_half, is_maximum, is_separated)
 
 
-def newton(objective: Objective, start: Floats, terms: Ints) -> Floats | None:
-    """The best weights that differ from `start` in these terms, or None if there is no maximum."""
-    may_have_none = objective.penalty == 0
-    weights = start.copy()
+def newton(objective: Objective, start: Floats, terms: Ints) -> Attempt:
+    """Seek the best weights that differ from `start` in these terms."""
+    is_penalised = objective.penalty > 0
+    weights, step = start.copy(), np.zeros(start.shape)
     now = objective.evaluate(weights)
     tried_splits: set[bytes] = set()
     flat_steps = 0
     for _ in range(_MOST_STEPS):
-        if may_have_none and _shows_separation(objective, terms, now, tried_splits):
-            return None
-        step = np.zeros(weights.shape)
-        step[:, terms] = _newton_step(objective, terms, now.gradient)
-        if not np.isfinite(step).all():  # Some direction has no curvature left at all.
-            return None
+        if not is_penalised and _shows_separation(objective, terms, now, tried_splits):
+            break
+        solution = _newton_step(objective, terms, now.gradient)
+        if not np.isfinite(solution).all():  # Some direction has no curvature left at all.
+            break
+        step[:, terms] = solution
         change = objective.likelihood.largest_change(step)
         if change < _SETTLED:
-            return weights + step
+            return Attempt(weights + step, step, is_maximum=True)
 
         rounding = _FLAT * (now.cost + 1)
         flat_steps = flat_steps + 1 if -np.vdot(now.gradient, step) < rounding else 0
         if flat_steps == _FLAT_STEPS:
-            return None if may_have_none and change > _STILL_MOVING else weights
+            return Attempt(weights, step, is_maximum=is_penalised or change <= _STILL_MOVING)
 
         highest_cost = now.cost + rounding
         while (now := objective.evaluate(weights + step)).cost > highest_cost:
             step /= 2
         weights += step
-    return None if may_have_none else weights
+    return Attempt(weights, step, is_maximum=is_penalised)
 
 
 def _newton_step(objective: Objective, terms: Ints, gradient: Floats) -> Floats:
@@ -144,15 +146,16 @@ def _newton_step(objective: Objective, terms: Ints, gradient: Floats) -> Floats:
 
     With many classes H is too large to form, so the mean of its diagonal blocks preconditions.
     """
-    from scipy.linalg import cho_solve  # These are slow to load, and no other model needs them.
-    from scipy.sparse.linalg import LinearOperator, cg
+    from scipy.linalg import cho_solve  # Slow to load, and no other model needs it.
 
     likelihood, width = objective.likelihood, objective.likelihood.width
-    penalties = np.diag(objective.pull(np.ones(len(terms))))
-    factor = cholesky(likelihood.mean_curvature()[np.ix_(terms, terms)] + penalties)
-    solve = partial(cho_solve, (factor, False), check_finite=False)
+    curvature = likelihood.mean_curvature()[np.ix_(terms, terms)]
+    curvature[np.diag_indices(len(terms))] += objective.pull(np.ones(len(terms)))
+    solve = partial(cho_solve, (cholesky(curvature), False), check_finite=False)
     if width == 1:
         return solve(-gradient[0, terms])
+
+    from scipy.sparse.linalg import LinearOperator, cg
 
     sizes = likelihood.class_counts / likelihood.class_counts.mean()
 
@@ -198,4 +201,4 @@ def _shows_separation(
     tried_splits.add(split.in_second_group.tobytes())
     # If one group of classes against the other has no maximum, the classes have none.
     groups = objective.likelihood.of_groups(split.in_second_group)
-    return newton(Objective(groups, penalty=0), without_slopes(groups), terms) is None
+    return not newton(Objective(groups, penalty=0), without_slopes(groups), terms).is_maximum

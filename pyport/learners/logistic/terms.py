@@ -13,7 +13,6 @@ from pyport.learners.design.sums import gram
 
 _GLM_TOLERANCE = 1e-11  # glm drops a column if less than this share of its length is new.
 _GRAM_TOLERANCE = 1e-13  # The same for its squared length, which is all that a Gram matrix shows.
-_BENT = 1e-3  # With less of its squared length new, a column starts to cost digits.
 _INVOLVED = 1e-9  # A term's part in an exact combination is rounding error below this share.
 
 
@@ -34,18 +33,20 @@ def independent_terms(products: Floats, terms: Ints) -> Ints:
     terms = terms[products.diagonal()[terms] > 0]
     lengths = np.sqrt(products.diagonal()[terms])
     cosines = products[np.ix_(terms, terms)] / lengths / lengths[:, None]
-    if cholesky(cosines).diagonal().min() ** 4 > _GRAM_TOLERANCE:  # None is in doubt.
-        return terms
+    cosines[np.diag_indices(len(terms))] += _GRAM_TOLERANCE
+    # Column j of the inverse root holds the multiples that leave the new part of term j, divided by
+    # that part's length. Rounding error grows with those multiples, and so does the part that the
+    # raised diagonal adds. A term is independent if its own part is the larger.
+    added_share = _GRAM_TOLERANCE * np.sum(inverse_root(cosines) ** 2, axis=0)
+    return terms[added_share < 1 / 2]
 
-    units = np.zeros(cosines.shape)  # Orthonormal combinations of the terms, a row for each.
-    for j in range(len(terms)):
-        earlier = units[:j, :j]
-        unexplained = np.append(-(earlier @ cosines[j, :j]) @ earlier, 1)
-        square = unexplained @ cosines[: j + 1, : j + 1] @ unexplained
-        # Rounding error grows with the multiples that had to be taken.
-        if square > _GRAM_TOLERANCE * (unexplained @ unexplained):
-            units[j, : j + 1] = unexplained / np.sqrt(square)
-    return terms[units.diagonal() > 0]
+
+def inverse_root(matrix: Floats) -> Floats:
+    """The upper triangle L such that L L' is the matrix's inverse."""
+    from scipy.linalg.lapack import dtrtri  # Slow to load, and no other model needs it.
+
+    inverse: Floats = dtrtri(cholesky(matrix), overwrite_c=True)[0]
+    return inverse
 
 
 def cholesky(matrix: Floats) -> Floats:
@@ -81,12 +82,16 @@ class Basis:
             self._orthogonalise(root)
 
     def reweigh(self, curvature: Floats) -> None:
-        """Make the numbers orthogonal again, if this curvature's row weights have bent them."""
+        """Make the numbers orthogonal under the row weights that gave this curvature."""
         numbers = np.flatnonzero(np.isin(self._places, self.terms))
         places = self._places[numbers]
-        triangle = cholesky(curvature[np.ix_(places, places)])
-        if (triangle.diagonal() ** 2 < _BENT * curvature.diagonal()[places]).any():
-            self._divide(numbers, triangle)
+        self._divide(numbers, cholesky(curvature[np.ix_(places, places)]))
+
+    def from_plain(self, weights: Floats) -> Floats:
+        """The inverse of `to_plain`."""
+        converted = weights.copy()
+        converted[self._places] = np.linalg.solve(self._mix, weights[self._places])
+        return converted
 
     def to_plain(self, weights: Floats) -> Floats:
         """From weights on `design`, along the first axis, to the same scores from `plain`."""
@@ -97,7 +102,7 @@ class Basis:
     def inverse_root(self, products: Floats) -> Floats:
         """L such that L L' inverts the terms' part of `products`, with 0 for other features."""
         root = np.zeros((len(products), len(self.terms)))
-        root[self.terms] = np.linalg.inv(cholesky(products[np.ix_(self.terms, self.terms)]))
+        root[self.terms] = inverse_root(products[np.ix_(self.terms, self.terms)])
         return root
 
     def null_space(self, dropped: Ints) -> Floats:
