@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 import pyarrow as pa
@@ -14,12 +15,12 @@ from pyport.files import Bytes
 from pyport.tables.header import Top
 from pyport.tables.number_format import ANY_NUMBER, MISSING_TEXT
 from pyport.tables.profile import Profile
-from pyport.tables.records import Row, joined, read_rows, split
+from pyport.tables.records import Row, Source, joined, read_rows, split
 from pyport.text import counted
+from pyport.threads import mapper
 
 _BLOCK_BYTES = 2**20
 _BLOCK_BYTES_PER_COLUMN = 2**12  # Arrow pays for each column in each block.
-_LONGEST_BLOCK = 2**30
 
 
 @dataclass(frozen=True)
@@ -30,34 +31,34 @@ class Body:
 
 @dataclass(frozen=True)
 class _Regular:
-    """Text that has the same number of cells in every row."""
+    """Text that has the same number of cells in every row, in blocks of whole rows."""
 
-    text: pa.Buffer
+    blocks: list[pa.Buffer]
     separator: str
     width: int
-    is_quoted: bool
 
     def columns(self, missing: Collection[str]) -> list[pa.ChunkedArray]:
         names = [str(j) for j in range(self.width)]
-        block_size = min(max(_BLOCK_BYTES, self.width * _BLOCK_BYTES_PER_COLUMN), _LONGEST_BLOCK)
-        table = pyarrow.csv.read_csv(
-            self.text,
-            pyarrow.csv.ReadOptions(
-                column_names=names, block_size=block_size, use_threads=len(self.text) > block_size
-            ),
-            pyarrow.csv.ParseOptions(
-                delimiter=self.separator,
-                newlines_in_values=self.is_quoted,
-                ignore_empty_lines=self.width > 1,  # In a single column, they are empty cells.
-            ),
-            pyarrow.csv.ConvertOptions(
-                column_types=dict.fromkeys(names, pa.string()),
-                null_values=list(missing),
-                strings_can_be_null=True,
-                check_utf8=False,
-            ),
+        parsing = pyarrow.csv.ParseOptions(
+            delimiter=self.separator,
+            ignore_empty_lines=self.width > 1,  # In a single column, they are empty cells.
         )
-        return table.columns
+        converting = pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(names, pa.string()),
+            null_values=list(missing),
+            strings_can_be_null=True,
+            check_utf8=False,
+        )
+
+        # Arrow's own threads pass a block from core to core, which can double the time.
+        def read(block: pa.Buffer) -> pa.Table:
+            reading = pyarrow.csv.ReadOptions(
+                column_names=names, block_size=len(block) + 1, use_threads=False
+            )
+            return pyarrow.csv.read_csv(block, reading, parsing, converting)
+
+        with mapper(len(self.blocks)) as run:
+            return pa.concat_tables(run(read, self.blocks)).columns
 
 
 def read_body(top: Top, end: int, profile: Profile) -> Body:
@@ -67,15 +68,12 @@ def read_body(top: Top, end: int, profile: Profile) -> Body:
     """
     source, separator = top.first_data.source, profile.separator
     remarks: list[str] = []
-    is_quoted = source.text.find(b'"', top.start, end) >= 0
-    regular = _Regular(
-        pa.py_buffer(source.text)[top.start : end], separator, profile.width, is_quoted
-    )
+    regular = _Regular(_blocks(source, top.start, end, profile.width), separator, profile.width)
     columns = _split_as_it_stands(regular, source.text, top.start)
     if columns is None:
-        text = joined(_mended(read_rows(source, separator, top.start, end), profile, remarks))
-        regular = _Regular(pa.py_buffer(text), ",", profile.width, is_quoted=True)
-        if not text:
+        rows = _mended(read_rows(source, separator, top.start, end), profile, remarks)
+        regular = _Regular(_joined_blocks(rows, profile.width), ",", profile.width)
+        if not regular.blocks:
             raise InputError("there are no rows below the header")
         columns = regular.columns(MISSING_TEXT)
 
@@ -87,10 +85,10 @@ def read_body(top: Top, end: int, profile: Profile) -> Body:
         others["empty row"] = _rows_equal_to(blank, regular.columns([""]))  # A row of NA is data.
 
     keep = np.ones(len(columns[0]), bool)
-    for what, rows in others.items():
-        if rows:
-            keep[rows] = False
-            remarks.append(f"skipped {counted(len(rows), what)}")
+    for what, found in others.items():
+        if found:
+            keep[found] = False
+            remarks.append(f"skipped {counted(len(found), what)}")
     if not keep.any():
         raise InputError("there are no rows below the header")
     if not keep.all():
@@ -111,13 +109,33 @@ def _bytes_of(cells: pa.Array) -> NDArray[np.int8]:
     return np.frombuffer(cells.buffers()[2] or b"", np.int8)
 
 
+def _blocks(source: Source, start: int, end: int, width: int) -> list[pa.Buffer]:
+    """The text between two offsets, cut at the ends of lines."""
+    size = max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN)
+    text, blocks = pa.py_buffer(source.text), []
+    while start < end:
+        last_line = next(source.lines(min(start + size, end), end), None)
+        stop = end if last_line is None else last_line.end()
+        blocks.append(text[start:stop])
+        start = stop
+    return blocks
+
+
+def _joined_blocks(rows: Iterator[list[str]], width: int) -> list[pa.Buffer]:
+    blocks = []
+    while text := joined(islice(rows, _BLOCK_BYTES // width)):
+        blocks.append(pa.py_buffer(text))
+    return blocks
+
+
 def _split_as_it_stands(regular: _Regular, text: Bytes, start: int) -> list[pa.ChunkedArray] | None:
     """The columns, or None if the rows need mending."""
     separator = regular.separator
+    is_quoted = text.find(b'"', start) >= 0
     beyond_arrow = [b"  "] if separator == " " else []
-    if regular.is_quoted:
+    if is_quoted:
         beyond_arrow.append(f'{separator} "'.encode())
-    if regular.is_quoted and separator in " \t":
+    if is_quoted and separator in " \t":
         beyond_arrow.append(b'\\"')
     if any(text.find(pattern, start) >= 0 for pattern in beyond_arrow):
         return None
@@ -126,7 +144,7 @@ def _split_as_it_stands(regular: _Regular, text: Bytes, start: int) -> list[pa.C
     except pa.ArrowInvalid:  # A ragged row.
         return None
     chunks = (chunk for column in columns for chunk in column.chunks)
-    if regular.is_quoted and any(map(_has_line_ends, chunks)):  # It may have swallowed rows.
+    if is_quoted and any(map(_has_line_ends, chunks)):  # It may have swallowed rows.
         return None
     return columns
 
@@ -192,8 +210,6 @@ def refuse_swallowed_rows(row: Row, profile: Profile) -> None:
 def _comments(columns: list[pa.ChunkedArray], top: Top, profile: Profile) -> list[int]:
     """The rows that are comments, though they have as many cells as any other."""
     source = top.first_data.source
-    if source.text.find(b"#", top.start) < 0:
-        return []
     rows = pc.indices_nonzero(pc.starts_with(trimmed(columns[0]), "#"))
     for j in profile.numeric:  # Most rows of data have a number, which spares a look in Python.
         if len(rows):

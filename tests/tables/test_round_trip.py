@@ -6,10 +6,12 @@ import random
 from dataclasses import dataclass
 
 import openpyxl
+import pandas as pd
 import pytest
 
 from pyport.errors import InputError
 from pyport.schema import raw_table, read_table
+from pyport.tables import body
 
 NAMES = ["age", "größe", "dose mg", "site", "x1", "Score (raw)", "w", "outcome"]
 LEVELS = [
@@ -141,3 +143,20 @@ def is_read(seed, path):
 def test_equal_or_refused_and_mostly_equal(tmp_path, first_seed):
     read = [is_read(seed, tmp_path / "table") for seed in range(first_seed, first_seed + 150)]
     assert sum(read) >= 0.9 * len(read)
+
+
+@pytest.mark.parametrize("block_bytes", [7, 100])
+def test_it_does_not_matter_where_a_long_file_is_cut(tmp_path, monkeypatch, block_bytes):
+    seeds, path = range(40), tmp_path / "table"
+    whole = [is_read(seed, path) for seed in seeds]
+    monkeypatch.setattr(body, "_BLOCK_BYTES", block_bytes)
+    monkeypatch.setattr(body, "_BLOCK_BYTES_PER_COLUMN", 0)
+    assert [is_read(seed, path) for seed in seeds] == whole
+
+    notes = ["plain", "two\nlines", 'a "quote"\r\n\nand more', "last"] * 9
+    path.write_bytes(pd.DataFrame({"x": range(36), "note": notes}).to_csv(index=False).encode())
+    assert read_table(path).to_dict("list") == {"x": list(range(36)), "note": notes}
+
+    path.write_bytes(b"x\r\n" + b"123456\r\n\r\n" * 30 + b"7")
+    column = raw_table(path, "the data", to_predict=["x"]).texts("x")
+    assert column.to_pylist() == ["123456", None] * 30 + ["7"]
