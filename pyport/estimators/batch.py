@@ -11,7 +11,7 @@ from pyport.estimators.inputs import MatrixLike, new_features
 from pyport.estimators.targets import LabelsLike, checked_classes
 from pyport.learners.design import Scaling
 from pyport.learners.design.scaling import scaled_design
-from pyport.learners.logistic.batch import ITERATIONS, Rows, fit_batch
+from pyport.learners.logistic.batch import ITERATIONS, Rows, fit_batch, stable_rate
 from pyport.limits import CELLS
 from pyport.text import listing
 
@@ -96,20 +96,17 @@ class BatchLogisticRegression(LogisticClassifier):
         self.n_iter_ = whole_number("max_iter", self.max_iter, 1, CELLS)
         design, codes = self._design(X, y)
         held_out = self._held_out(X_val, y_val, design.scaling)
-        fit = fit_batch(
-            Rows(design, codes == 1), held_out, self._stream(), rate=rate, iterations=self.n_iter_
-        )
-        self.learning_rate_ = fit.rate
-        self.train_costs_ = fit.train_costs
-        self.validation_costs_ = fit.validation_costs
+        self.learning_rate_ = stable_rate(design) if rate is None else rate
+        sets = [Rows(design, codes == 1), *held_out]
+        fit = fit_batch(sets, self._stream(), self.learning_rate_, self.n_iter_)
+        self.train_costs_ = fit.costs[0]
+        self.validation_costs_ = fit.costs[1] if held_out else None
         self._adopt(fit.weights, design, codes)
         return self
 
-    def _held_out(
-        self, X: MatrixLike | None, y: LabelsLike | None, scaling: Scaling
-    ) -> Rows | None:
+    def _held_out(self, X: MatrixLike | None, y: LabelsLike | None, scaling: Scaling) -> list[Rows]:
         if X is None and y is None:
-            return None
+            return []
         if X is None or y is None:
             raise InputError("X_val and y_val go together: pass both or neither")
         rows = new_features(self, X)
@@ -120,4 +117,4 @@ class BatchLogisticRegression(LogisticClassifier):
                 f"y_val has the label {listing(unknown)}, which y lacks: drop those rows"
             )
         is_second_class = np.asarray(found == self.classes_[1])
-        return Rows(scaled_design(rows, scaling), is_second_class[codes])
+        return [Rows(scaled_design(rows, scaling), is_second_class[codes])]

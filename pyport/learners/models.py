@@ -15,7 +15,7 @@ from pyport.learners.design.scaling import learn_table_scaling
 from pyport.learners.gaussian.discriminant import check_size, fit_gaussian
 from pyport.learners.gaussian.naive_bayes import fit_naive_bayes
 from pyport.learners.logistic import separation
-from pyport.learners.logistic.batch import OnProgress, Rows, fit_batch, stable_rate
+from pyport.learners.logistic.batch import OnProgress, Rows, fit_batch, no_progress, stable_rate
 from pyport.learners.logistic.maximum import PENALTY_IN_WORDS, fit_logistic
 from pyport.learners.logistic.sgd import NOTEBOOK_SETTINGS, SGDSettings, fit_sgd
 from pyport.learners.predictor import Predictor
@@ -96,12 +96,11 @@ def fit_model(
     training: TrainingSet,
     seed: int,
     held_out: HeldOut | None = None,
-    on_progress: OnProgress | None = None,
+    on_progress: OnProgress = no_progress,
 ) -> Fit:
     """Fit one of `defaults.MODELS`.
 
-    `held_out` serves only for batch's second cost curve. The descents draw from `seed`, and call
-    `on_progress` with the share of their work that is done.
+    Only the descents use `seed` and `on_progress`, and only batch's second cost curve `held_out`.
     """
     design, codes = training.design, training.codes
     if name in _COVARIANCES:
@@ -115,8 +114,7 @@ def fit_model(
         return _fit_logistic(training)
     if name == "batch":
         return _fit_batch(training, RandomStream(seed), held_out, on_progress)
-    settings = _SGD_SETTINGS[one_of("model", name, defaults.MODELS)]
-    return _fit_sgd(training, RandomStream(seed), settings, on_progress)
+    return _fit_sgd(training, RandomStream(seed), _SGD_SETTINGS[name], on_progress)
 
 
 def _fit_logistic(training: TrainingSet) -> Fit:
@@ -133,22 +131,18 @@ def _fit_logistic(training: TrainingSet) -> Fit:
 
 
 def _fit_sgd(
-    training: TrainingSet, rng: RandomStream, settings: SGDSettings, on_progress: OnProgress | None
+    training: TrainingSet, rng: RandomStream, settings: SGDSettings, on_progress: OnProgress
 ) -> Fit:
     events = _modelled_classes(training)
     weights = []
     for event in events:
         weights.append(fit_sgd(training.design, training.codes == event, rng, settings).weights)
-        if on_progress is not None:
-            on_progress(len(weights) / len(events))
+        on_progress(len(weights) / len(events))
     return _descent_fit(training, weights)
 
 
 def _fit_batch(
-    training: TrainingSet,
-    rng: RandomStream,
-    held_out: HeldOut | None,
-    on_progress: OnProgress | None,
+    training: TrainingSet, rng: RandomStream, held_out: HeldOut | None, on_progress: OnProgress
 ) -> Fit:
     events = _modelled_classes(training)
     rate = stable_rate(training.design)
@@ -156,20 +150,15 @@ def _fit_batch(
     curves = []
 
     def report(share: float) -> None:
-        if on_progress is not None:
-            on_progress((len(weights) + share) / len(events))
+        on_progress((len(weights) + share) / len(events))
 
     for event in events:
-        train = Rows(training.design, training.codes == event)
-        validation = None
-        if held_out is not None and len(held_out.codes):
-            validation = Rows(held_out.design, held_out.codes == event)
-        fit = fit_batch(train, validation, rng, rate=rate, on_progress=report)
+        sets = [Rows(training.design, training.codes == event)]
+        if held_out is not None:
+            sets.append(Rows(held_out.design, held_out.codes == event))
+        fit = fit_batch(sets, rng, rate, on_progress=report)
         weights.append(fit.weights)
-        if fit.validation_costs is None:
-            curves.append([fit.train_costs])
-        else:
-            curves.append([fit.train_costs, fit.validation_costs])
+        curves.append(fit.costs)
     return _descent_fit(training, weights, costs=np.mean(curves, axis=0).T)
 
 

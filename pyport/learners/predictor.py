@@ -92,11 +92,8 @@ class Predictor:
         arrays = {name: np.array(parameters[name], np.float64) for name in names}
 
         expected = _expected_shapes(kind, arrays, classes, layout.features)
-        for name, array in {
-            "centres": scaling.centres,
-            "factors": scaling.factors,
-            **arrays,
-        }.items():
+        stored = {"centres": scaling.centres, "factors": scaling.factors, **arrays}
+        for name, array in stored.items():
             if array.shape != expected[name] or not array.size:
                 raise ValueError(f"{name} has shape {array.shape}, not {expected[name]}")
         return cls(scaling, RULES[kind](**arrays))

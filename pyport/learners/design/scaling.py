@@ -8,6 +8,7 @@ from pyport.learners.design.blocks import Matrix, block, blocks_of, check_finite
 from pyport.learners.design.matrix import Design, Layout, Scaling
 from pyport.learners.design.scatter import (
     TOO_SMALL,
+    Moments,
     class_moments,
     underflowing_columns,
     unit_factors,
@@ -65,11 +66,11 @@ def scaled_design(X: Matrix, scaling: Scaling) -> Design:
     return Design(scaling, numbers, np.empty((0, len(X)), np.int64))
 
 
-def _column_moments(X: Matrix) -> tuple[Floats, Floats]:
+def _column_moments(X: Matrix) -> Moments:
     one_class = np.zeros(len(X), np.int64)
     weights = np.array([1 / max(len(X) - 1, 1)])
     moments = class_moments(X, one_class, weights, pooled=True, diagonal=True)
-    return moments.means[0], moments.covariances[0]
+    return Moments(moments.means[0], moments.covariances[0])
 
 
 def _scaling_of_known(numbers: Floats) -> Scaling:

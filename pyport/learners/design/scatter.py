@@ -79,25 +79,23 @@ def class_moments(
     if isinstance(X, Design) and X.is_sparse and not diagonal:
         return _sparse_moments(X, codes, weights, pooled=pooled)
 
-    def summarise(rows: slice) -> tuple[Ints, Moments]:
+    def summarise(rows: slice) -> Moments:
         centred = deviations(block(X, rows), codes[rows], weights)
-        within = scatter(centred.groups(pooled=pooled), diagonal=diagonal)
-        return centred.counts, Moments(centred.means, within)
+        return Moments(centred.means, scatter(centred.groups(pooled=pooled), diagonal=diagonal))
 
     blocks = blocks_of(X)
     with mapper(len(blocks)) as run, np.errstate(all="ignore"):
-        summaries = run(summarise, blocks)
-        first_counts, (means, total) = next(summaries)
-        block_counts, block_means = [first_counts], [means]
-        for counts, moments in summaries:
-            total += moments.covariances
-            block_counts.append(counts)
-            block_means.append(moments.means)
+        parts = run(summarise, blocks)
+        means, total = next(parts)
+        block_means = [means]
+        for part in parts:
+            total += part.covariances
+            block_means.append(part.means)
         if len(blocks) > 1:
-            means, between = _merge(np.array(block_counts).T, np.stack(block_means, axis=1))
-            between *= np.sqrt(weights)[:, None, None]
-            groups = [between.reshape(-1, X.shape[1])] if pooled else list(between)
-            total += scatter(groups, diagonal=diagonal)
+            counts = [np.bincount(codes[rows], minlength=len(weights)) for rows in blocks]
+            between = _between_blocks(np.stack(counts, 1), np.stack(block_means, 1), weights)
+            means = between.means
+            total += scatter(between.groups(pooled=pooled), diagonal=diagonal)
         check_finite(total, X)
     return Moments(means, total)
 
@@ -138,16 +136,16 @@ def _sparse_moments(design: Design, codes: Ints, weights: Floats, *, pooled: boo
     return Moments(means, covariances)
 
 
-def _merge(counts: Ints, means: Floats) -> tuple[Floats, Floats]:
-    """From the counts and means of each class (first axis) in each block (second axis).
-
-    Returns each class's overall mean, and rows whose scatter is that of its blocks about it.
-    """
+def _between_blocks(counts: Ints, means: Floats, weights: Floats) -> Deviations:
+    """Each block's mean as a row that stands for its count. The axes are classes, then blocks."""
+    classes, blocks = counts.shape
     # Measured from the fullest block's mean, a constant column stays exactly constant.
-    pivot = means[np.arange(len(means)), counts.argmax(axis=1)]
+    pivot = means[np.arange(classes), counts.argmax(axis=1)]
     offsets = means - pivot[:, None]
     shift = np.einsum("kb,kbj->kj", counts / counts.sum(axis=1, keepdims=True), offsets)
-    return pivot + shift, (offsets - shift[:, None]) * np.sqrt(counts)[:, :, None]
+    rows = (offsets - shift[:, None]) * np.sqrt(counts)[:, :, None]
+    rows *= np.sqrt(weights)[:, None, None]
+    return Deviations(rows.reshape(classes * blocks, -1), np.full(classes, blocks), pivot + shift)
 
 
 @kernel()

@@ -58,12 +58,10 @@ def _scales(moments: Moments, counts: Ints) -> Floats:
 
 def _log_frequencies(design: Design, codes: Ints, classes: int) -> Floats:
     """Of shape (classes, features), with 0 for numbers and for categories that no row has."""
-    layout = design.layout
-    if not layout.has_categories:
-        return np.zeros((classes, layout.features))
     counts = counts_by_class(design, codes, classes)
     seen = counts.any(axis=0)
     smoothed = np.where(seen, counts + LAPLACE, 0.0)
+    totals = design.layout.column_totals(smoothed)
     log_frequencies = np.zeros(smoothed.shape)
-    log_frequencies[:, seen] = np.log(smoothed[:, seen] / layout.column_totals(smoothed)[:, seen])
+    log_frequencies[:, seen] = np.log(smoothed[:, seen] / totals[:, seen])
     return log_frequencies

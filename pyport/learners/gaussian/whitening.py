@@ -138,15 +138,18 @@ def singular(shrinkage: float) -> InputError:
     return InputError(f"a covariance is singular at shrinkage={shrinkage:g}: use 'auto'")
 
 
-def _shrunk(
-    covariances: Floats, target: Floats, freedom: Ints, shrinkage: float | None
-) -> tuple[Floats, Floats]:
-    """The matrices or diagonals moved towards `target`, and the amounts used."""
+class _Shrunk(NamedTuple):
+    covariances: Floats
+    amounts: Floats
+
+
+def _shrunk(covariances: Floats, target: Floats, freedom: Ints, shrinkage: float | None) -> _Shrunk:
+    """The matrices or diagonals moved towards `target`."""
     if shrinkage is None:
         estimated_together = 1 if target.ndim == 1 else len(target)
         enough_rows = freedom.min() >= _FREEDOM_PER_DIRECTION * estimated_together
         if enough_rows and _exceeds(covariances, NO_VARIANCE):
-            return covariances, np.zeros(len(freedom))
+            return _Shrunk(covariances, np.zeros(len(freedom)))
 
     amounts = shrinkage_amounts(len(target), freedom, shrinkage)
     mix = amounts[:, None] if target.ndim == 1 else amounts[:, None, None]
@@ -155,7 +158,7 @@ def _shrunk(
         least_variance = NO_VARIANCE if shrinkage == 0 else 0
         if not _exceeds(shrunk, least_variance):
             raise singular(shrinkage)
-    return shrunk, amounts
+    return _Shrunk(shrunk, amounts)
 
 
 def _exceeds(covariances: Floats, variance: float) -> bool:

@@ -93,10 +93,10 @@ def _reduced_basis(factors: list[Floats], freedom: Ints, columns: VaryingColumns
         root = root[:, columns.kept]
         return reduced_basis(root.T @ root, rows)
     products = root @ root.T
-    if real_directions(np.linalg.eigvalsh(products).astype(np.float64), rows) is None:
+    real = real_directions(np.linalg.eigvalsh(products).astype(np.float64), rows)
+    if real is None:
         return None
     variances, combinations = np.linalg.eigh(products)
-    real = variances > NO_VARIANCE * variances[-1]
     basis = root.T @ (combinations[:, real] / np.sqrt(variances[real]))
     return basis[columns.kept]
 

@@ -1,7 +1,7 @@
 """Logistic regression by batch gradient descent on the summed cross-entropy."""
 
 from collections.abc import Callable
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, ExitStack
 from typing import NamedTuple
 
 import numpy as np
@@ -20,7 +20,11 @@ ITERATIONS = 10_000
 # Steps diverge if the rate times the cost's greatest curvature is above 2.
 _STABLE_PRODUCT = 1.9
 
-OnProgress = Callable[[float], None]
+OnProgress = Callable[[float], None]  # It is told the share of the work that is done.
+
+
+def no_progress(share: float) -> None:
+    """The `OnProgress` that shows nothing."""
 
 
 class Rows(NamedTuple):
@@ -30,9 +34,7 @@ class Rows(NamedTuple):
 
 class BatchFit(NamedTuple):
     weights: Floats  # Intercept first, for the log-odds of a true target.
-    rate: float
-    train_costs: Floats  # Mean cross-entropy before each step.
-    validation_costs: Floats | None
+    costs: Floats  # (sets of rows, iterations): the mean cross-entropy before each step.
 
 
 def stable_rate(design: Design) -> float:
@@ -48,69 +50,49 @@ def stable_rate(design: Design) -> float:
 
 
 def fit_batch(
-    train: Rows,
-    validation: Rows | None,
+    sets: list[Rows],
     rng: RandomStream,
-    *,
-    rate: float | None = None,
+    rate: float,
     iterations: int = ITERATIONS,
-    on_progress: OnProgress | None = None,
+    on_progress: OnProgress = no_progress,
 ) -> BatchFit:
-    """Descend from normal slopes. `validation` serves only for its costs."""
-    design = train.design
-    if rate is None:
-        rate = stable_rate(design)
-    held_out = Rows(design[:0], train.targets[:0]) if validation is None else validation
-    start = np.concatenate([[0.0], rng.rnorm(design.shape[1])])
-    descend = _descend_in_row_space if design.is_wide else _descend
-    fit = descend(start, train, held_out, rate, iterations, on_progress)
-    check_weights(fit.weights)
-    return fit
+    """Descend on the first set of rows, from normal slopes. Others serve only for their costs."""
+    train, *held_out = sets
+    slopes = rng.rnorm(train.design.shape[1])
+    if not train.design.is_wide:
+        return _descend(slopes, sets, rate, iterations, on_progress)
+
+    space = train.design.row_space
+    projected = space.project(slopes)
+    outside = slopes - space.expand(projected)
+    # No step changes the part of the start that is outside the space, but held-out rows feel it.
+    # It becomes a last feature of weight 1, which is 0 in every training row.
+    X = np.column_stack([space.coordinates, np.zeros(len(train.targets))])
+    reduced = [Rows(Design.of(X), train.targets)]
+    for design, targets in held_out:
+        X = design.dense()
+        X = np.column_stack([space.project(X), X @ outside])
+        reduced.append(Rows(Design.of(X), targets))
+    weights, costs = _descend(np.append(projected, 1), reduced, rate, iterations, on_progress)
+    return BatchFit(np.append(weights[0], outside + space.expand(weights[1:-1])), costs)
 
 
 def _descend(
-    start: Floats,
-    train: Rows,
-    held_out: Rows,
-    rate: float,
-    iterations: int,
-    on_progress: OnProgress | None,
+    slopes: Floats, sets: list[Rows], rate: float, iterations: int, on_progress: OnProgress
 ) -> BatchFit:
-    weights, held_out_rows = start[None].copy(), len(held_out.targets)
-    train_costs, held_out_costs = np.zeros((2, iterations))
-    with _likelihood(train) as seen, _likelihood(held_out) as unseen, np.errstate(all="ignore"):
+    weights = np.append(0, slopes)[None]
+    costs = np.empty((len(sets), iterations))
+    with ExitStack() as stack, np.errstate(all="ignore"):
+        train, *held_out = [stack.enter_context(_likelihood(rows)) for rows in sets]
         for iteration in range(iterations):
-            now = seen.evaluate(weights)
-            train_costs[iteration] = now.cost / len(train.targets)
-            if held_out_rows:
-                held_out_costs[iteration] = unseen.evaluate(weights).cost / held_out_rows
+            now = train.evaluate(weights)
+            costs[0, iteration] = now.cost / len(train.design)
+            for k, others in enumerate(held_out, 1):
+                costs[k, iteration] = others.evaluate(weights).cost / len(others.design)
             weights -= rate * now.gradient
-            if on_progress is not None:
-                on_progress((iteration + 1) / iterations)
-    return BatchFit(weights[0], rate, train_costs, held_out_costs if held_out_rows else None)
-
-
-def _descend_in_row_space(
-    start: Floats,
-    train: Rows,
-    held_out: Rows,
-    rate: float,
-    iterations: int,
-    on_progress: OnProgress | None,
-) -> BatchFit:
-    space, new_rows = train.design.row_space, held_out.design.dense()
-    projected = space.project(start[1:])
-    outside = start[1:] - space.expand(projected)
-    # No step changes the part of the start that is outside the space, but held-out rows feel it.
-    # It becomes a last feature of weight 1, which is 0 in every training row.
-    train_X = np.column_stack([space.coordinates, np.zeros(len(train.targets))])
-    held_out_X = np.column_stack([space.project(new_rows), new_rows @ outside])
-    reduced = np.concatenate([start[:1], projected, [1.0]])
-    train = Rows(Design.of(train_X), train.targets)
-    held_out = Rows(Design.of(held_out_X), held_out.targets)
-    fit = _descend(reduced, train, held_out, rate, iterations, on_progress)
-    slopes = outside + space.expand(fit.weights[1:-1])
-    return fit._replace(weights=np.concatenate([fit.weights[:1], slopes]))
+            on_progress((iteration + 1) / iterations)
+    check_weights(weights[0])
+    return BatchFit(weights[0], costs)
 
 
 def _likelihood(rows: Rows) -> AbstractContextManager[Likelihood]:

@@ -15,7 +15,7 @@ import numpy as np
 
 from pyport.checks import Floats, Ints
 from pyport.learners.logistic.likelihood import Evaluation, Likelihood
-from pyport.learners.logistic.separation import weakest_split
+from pyport.learners.logistic.separation import weakest_cut
 from pyport.learners.logistic.terms import cholesky
 
 _MOST_STEPS = 100  # A maximum takes 5 to 15, and an outlier 2 more for each power of ten.
@@ -116,10 +116,10 @@ def newton(objective: Objective, start: Floats, terms: Ints) -> Attempt:
     is_penalised = objective.penalty > 0
     weights, step = start.copy(), np.zeros(start.shape)
     now = objective.evaluate(weights)
-    tried_splits: set[bytes] = set()
+    tried_cuts: set[bytes] = set()
     flat_steps = 0
     for _ in range(_MOST_STEPS):
-        if not is_penalised and _shows_separation(objective, terms, now, tried_splits):
+        if not is_penalised and _shows_separation(objective, terms, now, tried_cuts):
             break
         solution = _newton_step(objective, terms, now.gradient)
         if not np.isfinite(solution).all():  # Some direction has no curvature left at all.
@@ -186,19 +186,19 @@ def _centred(vectors: Floats) -> Floats:
 
 
 def _shows_separation(
-    objective: Objective, terms: Ints, now: Evaluation, tried_splits: set[bytes]
+    objective: Objective, terms: Ints, now: Evaluation, tried_cuts: set[bytes]
 ) -> bool:
     """Look for signs that there is no maximum, which show long before the steps go flat."""
     if now.misclassified == 0:
         return True
     if objective.likelihood.width == 1:
         return False
-    split = weakest_split(now.confusion)
-    if split.confusion < _NO_CONFUSION:
+    cut = weakest_cut(now.confusion)
+    if cut.confusion < _NO_CONFUSION:
         return True
-    if split.confusion > _LITTLE_CONFUSION or split.in_second_group.tobytes() in tried_splits:
+    if cut.confusion > _LITTLE_CONFUSION or cut.in_second_group.tobytes() in tried_cuts:
         return False
-    tried_splits.add(split.in_second_group.tobytes())
+    tried_cuts.add(cut.in_second_group.tobytes())
     # If one group of classes against the other has no maximum, the classes have none.
-    groups = objective.likelihood.of_groups(split.in_second_group)
+    groups = objective.likelihood.of_groups(cut.in_second_group)
     return not newton(Objective(groups, penalty=0), without_slopes(groups), terms).is_maximum

@@ -23,7 +23,7 @@ NO_MAXIMUM = (
 _GLANCE_ROWS = 32  # Of a class. Most columns show in these that they vary within it.
 
 
-class Split(NamedTuple):
+class Cut(NamedTuple):
     in_second_group: Bools  # For each class. The first class is in the first group.
     confusion: float  # The probability that the rows give to the other group, in all.
 
@@ -47,15 +47,13 @@ def columns_lacking_a_class(design: Design, codes: Ints, classes: int) -> list[i
     at their least or their greatest value, as with a 0/1 column.
     """
     layout = design.layout
-    is_lacking = np.zeros(layout.features, bool)
-    if layout.has_categories:
-        is_lacking = counts_by_class(design, codes, classes).min(axis=0) == 0
+    is_lacking = counts_by_class(design, codes, classes).min(axis=0) == 0
     is_lacking[layout.number_features] = _holds_a_class_at_one_end(design.numbers, codes, classes)
     is_lacking &= design.scaling.factors > 0
     return np.flatnonzero(np.logical_or.reduceat(is_lacking, layout.starts)).tolist()
 
 
-def weakest_split(confusion: Floats) -> Split:
+def weakest_cut(confusion: Floats) -> Cut:
     """The two groups of classes that a fit confuses least, by Fiedler's spectral method.
 
     `confusion[k, l]` is the probability of class l, summed over the rows of class k.
@@ -68,7 +66,7 @@ def weakest_split(confusion: Floats) -> Split:
     order = vectors[:, 0].argsort()
     widest_gap = np.diff(vectors[order, 0]).argmax()
     in_group = vectors[:, 0] > vectors[order[widest_gap], 0]
-    return Split(in_group != in_group[0], float(links[in_group][:, ~in_group].sum()))
+    return Cut(in_group != in_group[0], float(links[in_group][:, ~in_group].sum()))
 
 
 def _holds_a_class_at_one_end(numbers: Floats, codes: Ints, classes: int) -> Bools:
