@@ -103,6 +103,12 @@ class RList(FromR, list[Any]):
         return f"RList({list(self)!r}{names})"
 
 
+def dict_or_list(items: list[Any], names: list[str] | None) -> RDict | RList:
+    if names is not None and all(names) and len(set(names)) == len(names):
+        return RDict(zip(names, items, strict=True))
+    return RList(items, names)
+
+
 class NamedArray(FromR, np.ndarray[Any, Any]):
     """An array with R's `dimnames` or other attributes. Slices and results of arithmetic have none.
 

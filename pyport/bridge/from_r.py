@@ -19,6 +19,7 @@ from pyport.bridge.containers import (
     RInt,
     RList,
     RStr,
+    dict_or_list,
     remember,
 )
 from pyport.bridge.rvalue import C_TYPES, DATA_KINDS, NA_INTEGER, NULL, RValue
@@ -126,9 +127,7 @@ def _list(value: RValue, path: str) -> RDict | RList:
     for i, item in enumerate(value.items):
         step = f"${names[i]}" if names and names[i] else f"[[{i + 1}]]"
         items.append(from_r(item, path + step))
-    if names is not None and all(names) and len(set(names)) == len(names):
-        return RDict(zip(names, items, strict=True))
-    return RList(items, names)
+    return dict_or_list(items, names)
 
 
 def _is_frame(value: RValue) -> bool:

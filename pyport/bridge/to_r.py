@@ -3,7 +3,7 @@
 import datetime
 import os
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -90,7 +90,7 @@ def _data(value: Any, path: str, convert_part: _Converter) -> RValue:
             'value in a variable in R, as in R("fit <- lm(...)")'
         )
     if isinstance(value, os.PathLike):
-        return texts([Path(value).resolve().as_posix()], path)
+        return _texts([Path(value).resolve().as_posix()], path)
     if isinstance(value, pd.DataFrame):
         return _frame(value, path)
     if isinstance(value, Mapping):
@@ -100,7 +100,7 @@ def _data(value: Any, path: str, convert_part: _Converter) -> RValue:
     if isinstance(value, pd.Series):
         vector = _vector(value.array, path)
         if pd.api.types.infer_dtype(value.index) == "string":
-            return _with(vector, names=texts(value.index, path))
+            return _with(vector, names=_texts(value.index, path))
         return vector
     if isinstance(value, pd.Index):
         return _vector(value.array, path)
@@ -111,13 +111,13 @@ def _data(value: Any, path: str, convert_part: _Converter) -> RValue:
     if isinstance(value, _SCALARS):
         return _from_objects([value], path)
     if isinstance(value, list | tuple | range):
-        if value and all(isinstance(item, _SCALARS) for item in value) and _one_kind(value):
+        if value and all(isinstance(item, _SCALARS) for item in value) and len(_kinds(value)) <= 1:
             return _from_objects(value, path)
         return _list(RList(value), path, convert_part)
-    raise _refusal(f"a {type(value).__name__}", path)
+    raise _unsupported(f"a {type(value).__name__}", path)
 
 
-def texts(items: Iterable[Any], path: str) -> RValue:
+def _texts(items: Iterable[Any], path: str) -> RValue:
     strings: list[str | None] = []
     for item in items:
         if isinstance(item, str) and not NOT_TEXT.search(item):
@@ -129,7 +129,7 @@ def texts(items: Iterable[Any], path: str) -> RValue:
     return RValue("character", strings)
 
 
-def _refusal(what: str, path: str) -> ConversionError:
+def _unsupported(what: str, path: str) -> ConversionError:
     return ConversionError(
         f"{path} is {what}, which cannot cross to R: pass numbers, text, dates, arrays, lists, "
         "dicts or pandas objects"
@@ -157,7 +157,7 @@ def _list(items: RList, path: str, convert_part: _Converter) -> RValue:
     ]
     if items.names is None:
         return RValue("list", converted)
-    return RValue("list", converted, {"names": texts(items.names, path)})
+    return RValue("list", converted, {"names": _texts(items.names, path)})
 
 
 def _frame(frame: pd.DataFrame, path: str) -> RValue:
@@ -172,13 +172,13 @@ def _frame(frame: pd.DataFrame, path: str) -> RValue:
                 f"the index of {path} cannot be R's row names, which are distinct text or whole "
                 "numbers: use reset_index()"
             )
-    attributes = {"names": texts(map(str, frame.columns), path), "row.names": row_names}
+    attributes = {"names": _texts(map(str, frame.columns), path), "row.names": row_names}
     return _classed(RValue("list", columns, attributes), "data.frame")
 
 
 def _array(array: NDArray[Any], path: str) -> RValue:
     if isinstance(array, np.ma.MaskedArray):
-        raise _refusal("a masked array", path)
+        raise _unsupported("a masked array", path)
     vector = _vector(np.asarray(array).ravel(order="F"), path)
     dimnames = array.dimnames if isinstance(array, NamedArray) else None
     if array.ndim < 2 and dimnames is None:  # With a dim attribute, it would fail R's is.vector.
@@ -186,10 +186,10 @@ def _array(array: NDArray[Any], path: str) -> RValue:
     vector = _with(vector, dim=_memory("integer", np.array(array.shape)))
     if dimnames is None:
         return vector
-    axes = [NULL if names is None else texts(names, path) for names in dimnames]
+    axes = [NULL if names is None else _texts(names, path) for names in dimnames]
     attributes = {}
     if isinstance(dimnames, RList) and dimnames.names is not None:
-        attributes["names"] = texts(dimnames.names, path)
+        attributes["names"] = _texts(dimnames.names, path)
     return _with(vector, dimnames=RValue("list", axes, attributes))
 
 
@@ -205,7 +205,7 @@ def _vector(array: Any, path: str) -> RValue:
     if kind in "OUT":
         return _from_objects(np.asarray(array, object).tolist(), path)
     if kind not in "biufc":
-        raise _refusal(f"of type {array.dtype}", path)
+        raise _unsupported(f"of type {array.dtype}", path)
     if isinstance(array, np.ndarray):
         return _numbers(array, None, path)
     filled = array.to_numpy(array.dtype.numpy_dtype, na_value=0)
@@ -215,7 +215,7 @@ def _vector(array: Any, path: str) -> RValue:
 def _numbers(array: NDArray[Any], missing: NDArray[np.bool_] | None, path: str) -> RValue:
     kind = {"b": "logical", "f": "double", "c": "complex"}.get(array.dtype.kind, "integer")
     if not np.can_cast(array.dtype, np.complex128):  # A long double would be rounded.
-        raise _refusal(f"of type {array.dtype}", path)
+        raise _unsupported(f"of type {array.dtype}", path)
     if kind == "integer":
         largest = max(int(array.max(initial=0)), -int(array.min(initial=0)))
         if largest > LARGEST_EXACT_DOUBLE:
@@ -223,9 +223,8 @@ def _numbers(array: NDArray[Any], missing: NDArray[np.bool_] | None, path: str) 
         if largest > LARGEST_INTEGER:
             kind = "double"
     if missing is not None:
-        array = np.where(
-            missing, np.int32(NA_INTEGER) if C_TYPES[kind] == "i" else NA_DOUBLE, array
-        )
+        na = np.int32(NA_INTEGER) if C_TYPES[kind] == "i" else NA_DOUBLE
+        array = np.where(missing, na, array)
     return _memory(kind, array)
 
 
@@ -244,19 +243,16 @@ def _kinds(items: Iterable[Any]) -> set[str]:
     return {_kind_of(item) for item in items if pd.isna(item) is not True}
 
 
-def _one_kind(items: Iterable[Any]) -> bool:
-    return len(_kinds(items)) <= 1
-
-
-def _from_objects(objects: Iterable[Any], path: str) -> RValue:
-    items = list(objects)
-    kinds = _kinds(items) or {_kind_of(item) for item in items[:1]}
+def _from_objects(items: Sequence[Any], path: str) -> RValue:
+    kinds = _kinds(items)
+    if items and not kinds:  # All are missing, so the type of the first decides.
+        kinds = {_kind_of(items[0])}
     if kinds <= {"text"}:
-        return texts(items, path)
+        return _texts(items, path)
     if kinds == {"date"}:
         return _dates_or_times(_times(items), path)
     if kinds not in ({"logical"}, {"number"}, {"NAType"}, {"NoneType"}):
-        raise _refusal(f"made of {' and '.join(sorted(kinds))}", path)
+        raise _unsupported(f"made of {' and '.join(sorted(kinds))}", path)
     missing = np.array([item is None or item is pd.NA for item in items])
     filled = np.array([False if absent else v for v, absent in zip(items, missing, strict=True)])
     if filled.dtype.kind == "O":
@@ -273,16 +269,16 @@ def _too_large(path: str) -> ConversionError:
 
 def _factor(categorical: pd.Categorical, path: str) -> RValue:
     codes = _numbers(categorical.codes.astype(np.int32) + 1, categorical.codes < 0, path)
-    factor = _with(codes, levels=texts(map(str, categorical.categories), path))
+    factor = _with(codes, levels=_texts(map(str, categorical.categories), path))
     if categorical.ordered:
         return _classed(factor, "ordered", "factor")
     return _classed(factor, "factor")
 
 
-def _times(items: list[Any]) -> Any:
+def _times(items: Sequence[Any]) -> Any:
     """Dates and times in one array. Left to itself, pandas 2 holds only the years 1678 to 2261."""
     if any(getattr(item, "tzinfo", None) for item in items):
-        return pd.to_datetime(items).array
+        return pd.to_datetime(list(items)).array
     missing = np.datetime64("NaT", "s")
     return np.array([missing if pd.isna(t) else pd.Timestamp(t).to_datetime64() for t in items])
 
@@ -307,5 +303,5 @@ def _dates_or_times(array: Any, path: str) -> RValue:
             f"{path} holds nanoseconds or microseconds that R's times cannot: round them"
         )
     seconds = _numbers(microseconds / 1e6, missing, path)
-    zone = texts([_zone_name(times.tz)], path)
+    zone = _texts([_zone_name(times.tz)], path)
     return _classed(_with(seconds, tzone=zone), "POSIXct", "POSIXt")

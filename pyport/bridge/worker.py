@@ -29,13 +29,10 @@ def main(scratch: Path) -> None:
     r = EmbeddedR(preparation)
     if preparation.fork_socket is not None and _is_safe_to_fork():
         channel.send(True)
-        scratch, requests, replies = _fork_on_demand(preparation.fork_socket, scratch)
-        channel.incoming.close()
-        channel.outgoing.close()
-        channel = _connect(scratch, requests, replies)
+        _fork_on_demand(r, channel, scratch, preparation.fork_socket)
     else:
         channel.send(False)
-    _serve(r, channel, scratch)
+        _serve(r, channel, scratch)
 
 
 def _connect(scratch: Path, requests: int, replies: int) -> Channel:
@@ -59,20 +56,22 @@ def _is_safe_to_fork() -> bool:
     return len(list(Path("/proc/self/task").glob("*"))) == 1
 
 
-def _fork_on_demand(descriptor: int, scratch: Path) -> tuple[Path, int, int]:
-    """Returns only in a child, with its scratch folder and its two pipes."""
+def _fork_on_demand(r: EmbeddedR, channel: Channel, scratch: Path, descriptor: int) -> NoReturn:
+    """Each demand brings the scratch folder and the two pipes that a child is to serve."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # The system then clears up after each child.
-    with socket.socket(fileno=descriptor) as demands:
-        while True:
-            folder, pipes, _, _ = socket.recv_fds(demands, _LONGEST_PATH, maxfds=2)
-            if not folder:
-                _end(scratch)
-            requests, replies = pipes
-            if os.fork() == 0:
-                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
-                return Path(os.fsdecode(folder)), requests, replies
-            os.close(requests)
-            os.close(replies)
+    demands = socket.socket(fileno=descriptor)
+    while True:
+        folder, pipes, _, _ = socket.recv_fds(demands, _LONGEST_PATH, maxfds=2)
+        if not folder:
+            _end(scratch)
+        if os.fork() == 0:
+            signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+            for inherited in (demands, channel.incoming, channel.outgoing):
+                inherited.close()
+            its_scratch = Path(os.fsdecode(folder))
+            _serve(r, _connect(its_scratch, *pipes), its_scratch)
+        for pipe in pipes:
+            os.close(pipe)
 
 
 def _serve(r: EmbeddedR, channel: Channel, scratch: Path) -> NoReturn:

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any
 import click
 from click.core import ParameterSource
 
-from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
 from pyport.text import aligned, counted, size_ranges
 
@@ -16,12 +15,6 @@ if TYPE_CHECKING:
     from pyport.parity.report import Report
     from pyport.tables import ReadOptions
 
-_USUAL_SETTINGS = {
-    "eta": defaults.ETA,
-    "epsilon": defaults.EPSILON,
-    "tau_max": defaults.TAU_MAX,
-    "sample_kind": defaults.SAMPLE_KINDS[0],
-}
 _SHOWN_WARNINGS = 10
 
 
@@ -103,9 +96,12 @@ def _table(report: "Report") -> list[str]:
 
 def _command(files: tuple[Path, ...], reading: "ReadOptions", settings: dict[str, Any]) -> str:
     """The `pyport notebook` command that gives the same numbers."""
+    from pyport.notebook.settings import Settings
+
+    unspoken = vars(Settings()) | {"seed": None}  # Defaults are left out, but never the seed.
     words = ["pyport", "notebook", *(path.as_posix() for path in files)]
     for name, value in (settings | vars(reading)).items():
-        if value is None or value == _USUAL_SETTINGS.get(name):
+        if value is None or value == unspoken.get(name):
             continue
         if name == "sizes":
             value = size_ranges(value)

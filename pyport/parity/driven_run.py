@@ -1,6 +1,7 @@
 """Verifying a set of functions, which pyport drives through the notebook's experiment."""
 
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -32,8 +33,8 @@ def verify_functions(r: RSide, data: Dataset, settings: Settings) -> Report:
     labels = [*train.iloc[:, -1].tolist(), *test.iloc[:, -1].tolist()]
     is_c0 = np.concatenate([data.train.is_c0, data.test.is_c0])
     r_settings = {
-        "c0": labels[is_c0.argmax()] if is_c0.any() else data.c0,
-        "c1": data.c1 if is_c0.all() else labels[is_c0.argmin()],
+        "c0": next(compress(labels, is_c0), data.c0),
+        "c1": next(compress(labels, ~is_c0), data.c1),
         "eta": settings.eta,
         "epsilon": settings.epsilon,
         "tau.max": settings.tau_max,

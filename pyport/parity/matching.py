@@ -27,8 +27,8 @@ _Sized = TypeVar("_Sized", Row, Call)
 def agree(theirs: ArrayLike, ours: ArrayLike, key: str = "") -> bool:
     if np.array_equal(theirs, ours):
         return True
-    pair = (np.atleast_1d(np.asarray(values, float)) for values in (ours, theirs))
-    return bool(relative_gaps(*pair, is_density=key == "densities").max() <= ROUNDING)
+    ours, theirs = np.array(ours, float, ndmin=1), np.array(theirs, float, ndmin=1)
+    return bool(relative_gaps(ours, theirs, is_density=key == "densities").max() <= ROUNDING)
 
 
 class Match(NamedTuple):
@@ -78,7 +78,7 @@ class Matcher:
                 agrees.append(not self._differing(seen, step))
             if np.logical_or(gives, agrees).all():
                 matches.append(Match(all(gives), sum(agrees), calls))
-        return max(matches, default=Match(False, 0, []))
+        return max(matches, key=_merit, default=Match(gives_table=False, agreements=0, calls=[]))
 
     def _seen(self, call: Call, step: Step) -> dict[str, Floats]:
         """The values of a call that have the port's shape, by the keys of `STAGE_OF`."""
@@ -113,6 +113,11 @@ class Matcher:
                 scores = seen["weights"][0] + test.scaled @ seen["weights"][1:]
             return agree(np.mean((scores <= 0) != test.is_c0), row.logistic_error)
         return False
+
+
+def _merit(match: Match) -> tuple[bool, int, int]:
+    """Of two that are as good, the later loop wins."""
+    return match.gives_table, match.agreements, match.calls[0].number
 
 
 def _is_reversed(theirs: Floats, ours: Floats) -> bool:

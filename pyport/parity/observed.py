@@ -49,6 +49,13 @@ class Interruption(NamedTuple):
 Loop = list[Call]
 
 
+class Candidate(NamedTuple):
+    """A statement that may have made the error table."""
+
+    statement: int
+    fits: Loop  # Its calls to logistic, if any were seen.
+
+
 class Outcome:
     def __init__(self, seen: dict[str, Any]) -> None:
         """From the value of r_reference's `outcome`."""
@@ -78,10 +85,11 @@ class Outcome:
         """Those whose every size is in the table."""
         return [loop for loop in self.loops[name] if len(loop) == len(self.rows)]
 
-    def experiments(self) -> list[tuple[int, Loop]]:
-        """The statements that may have made the table, each with its calls to logistic."""
-        seen = [(fits[0].statement, fits) for fits in self.whole_loops("logistic")]
-        return seen or [(statement, []) for statement in self.streams] or [(0, [])]
+    def candidates(self) -> list[Candidate]:
+        if loops := self.whole_loops("logistic"):
+            return [Candidate(fits[0].statement, fits) for fits in loops]
+        # Statements count from 1, so 0 stands for none.
+        return [Candidate(statement, []) for statement in self.streams or [0]]
 
     def why_unfinished(self) -> str | None:
         if not self.rows and self.interruptions:

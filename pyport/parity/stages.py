@@ -148,31 +148,32 @@ class StageComparison:
     def _place(self, key: str, size: int | None, *index: int) -> Location:
         features = self.data.features
         first, last = index[0], index[-1]
-        row = None
+        at = partial(Location, size=size)
         match key:
             case "train" | "test":
-                quantity, row = f"{key} column {features[last]!r}", first + 1
+                return at(quantity=f"{key} column {features[last]!r}", row=first + 1)
             case "random_seed":
-                quantity = f".Random.seed[{first + 1}]"
+                return at(quantity=f".Random.seed[{first + 1}]")
             case "priors":
-                quantity = f"prior of c{first}"
+                return at(quantity=f"prior of c{first}")
             case "means":
-                quantity = f"mean of {features[last]!r} in c{first}"
+                return at(quantity=f"mean of {features[last]!r} in c{first}")
             case "covariance":
-                quantity = f"covariance of {features[first]!r} and {features[last]!r}"
+                return at(quantity=f"covariance of {features[first]!r} and {features[last]!r}")
             case "densities":
-                quantity, row = f"density under c{first}", last + 1
+                return at(quantity=f"density under c{first}", row=last + 1)
+            case "weights" if first == 0:
+                return at(quantity="intercept")
             case "weights":
-                quantity = "intercept" if first == 0 else f"weight of {features[first - 1]!r}"
+                return at(quantity=f"weight of {features[first - 1]!r}")
             case "bayesian_c0":
-                quantity, row = "Bayesian choice of c0", first + 1
+                return at(quantity="Bayesian choice of c0", row=first + 1)
             case "logistic_c0":
-                quantity, row = "logistic choice of c0", first + 1
+                return at(quantity="logistic choice of c0", row=first + 1)
             case "bayesian_error":
-                quantity = "Bayesian"
+                return at(quantity="Bayesian")
             case _:
-                quantity = "Logistic Regression"
-        return {"quantity": quantity, "size": size, "row": row}
+                return at(quantity="Logistic Regression")
 
     def _place_of_weight(self, step: Step, their_last: Floats, theirs: Refit, j: int) -> Location:
         """The first update that differs, found by bisection, fitting again on both sides."""

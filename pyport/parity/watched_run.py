@@ -11,7 +11,7 @@ from pyport.errors import InputError
 from pyport.notebook.dataset import Part
 from pyport.notebook.settings import Settings
 from pyport.parity.matching import Matcher, agree
-from pyport.parity.observed import Loop, Outcome, sizes_of
+from pyport.parity.observed import Candidate, Outcome, sizes_of
 from pyport.parity.r_side import RSide
 from pyport.parity.report import Report
 from pyport.parity.stages import LOGISTIC_RESULTS, StageComparison, settle
@@ -42,9 +42,9 @@ def verify_notebook(r: RSide, given: dict[str, Any], train: RawTable, test: RawT
         report = Report(r.describe(), unverified=reason)
     else:
         trials, refusals = [], []
-        for statement, fits in outcome.experiments():
+        for candidate in outcome.candidates():
             try:
-                trials.append(_trial(r, outcome, statement, fits, given, (train, test)))
+                trials.append(_trial(r, outcome, candidate, given, train, test))
             except InputError as error:
                 refusals.append(error)
         if not trials:
@@ -65,21 +65,22 @@ def _merit(trial: Trial) -> tuple[bool, bool, int]:
 def _trial(
     r: RSide,
     outcome: Outcome,
-    statement: int,
-    fits: Loop,
+    candidate: Candidate,
     given: dict[str, Any],
-    tables: tuple[RawTable, RawTable],
+    train: RawTable,
+    test: RawTable,
 ) -> Trial:
+    statement, fits = candidate
     classifications = next(iter(outcome.whole_loops("bayesian")), [])
     numbers = [call.number for call in fits[:1] + classifications[:1]]
-    seen = r.call("settings_seen", statement=statement, numbers=numbers, columns=tables[0].names)
+    seen = r.call("settings_seen", statement=statement, numbers=numbers, columns=train.names)
     passed = _keywords(seen["passed"])
     passed["sizes"] = sizes_of(fits or classifications) or outcome.sizes
     keywords = _keywords(seen["guessed"]) | given | passed
     if keywords.get("c1") == keywords.get("c0"):  # Two functions name the classes differently.
         keywords.pop("c1", None)
 
-    comparison = StageComparison(r.describe(), *settle(Settings(**keywords), *tables))
+    comparison = StageComparison(r.describe(), *settle(Settings(**keywords), train, test))
     comparison.reading(partial(_as_read, r))
     matcher = Matcher(r, comparison, outcome)
     gives_table = matcher.compare(fits)

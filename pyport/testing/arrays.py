@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from pyport.bridge.rvalue import LARGEST_EXACT_DOUBLE
 from pyport.checks import Bools
-from pyport.testing.differences import Difference, Gap, distance, value_hints
+from pyport.testing.differences import Difference, distance, value_hints
 from pyport.testing.names import Axis, plain
 from pyport.testing.ulps import Gaps, gaps
 
@@ -111,12 +111,20 @@ def compare_cells(
     are_logicals = isinstance(plain(theirs[first]), bool)
     if are_doubles.all() and not are_logicals:
         hints += value_hints(our_numbers.reshape(shape), their_numbers.reshape(shape), rtol.max())
-    elif sorted(map(_shown, ours)) == sorted(map(_shown, theirs)) and not _any_unknown(ours):
+    elif sorted(map(_shown, ours)) == sorted(map(_shown, theirs)) and _Unknown not in map(
+        type, ours
+    ):
         hints.append("The values are in another order.")
     with np.errstate(all="ignore"):
         relative = np.where(absolute > 0, absolute / size, 0.0)
-    largest = Gap(float(absolute[worst]), float(relative[differs].max()), float(size.max()))
-    yield Difference(path + described(first), hints, int(differs.sum()), largest)
+    yield Difference(
+        path + described(first),
+        hints,
+        cells=int(differs.sum()),
+        absolute=float(absolute[worst]),
+        relative=float(relative[differs].max()),
+        scale=float(size.max()),
+    )
 
 
 def _have_same_bits(ours: NDArray[Any], theirs: NDArray[Any]) -> bool:
@@ -159,10 +167,6 @@ def _agree(ours: Any, theirs: Any, rtol: float, atol: float) -> bool:
 
 def _is_finite_real(cell: Any) -> bool:
     return isinstance(cell, int | Fraction) or (isinstance(cell, float) and math.isfinite(cell))
-
-
-def _any_unknown(cells: NDArray[Any]) -> bool:
-    return any(isinstance(cell, _Unknown) for cell in cells)
 
 
 def _shown(cell: Any) -> str:

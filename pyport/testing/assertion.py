@@ -158,7 +158,8 @@ class _Walk:
         pairs, only_ours, only_theirs = match_fields(our_fields, their_fields)
         by_position = only_ours and not self.check_names and not self.subset
         if by_position and len(our_fields) == len(their_fields):
-            pairs, only_ours, only_theirs = list(zip(our_fields, their_fields, strict=True)), [], []
+            pairs = list(zip(our_fields, their_fields, strict=True))
+            only_ours = only_theirs = []
 
         if only_ours:
             hints = []

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,26 +18,20 @@ _RESEMBLANCE = 1e-6  # Relative. A hint should survive another order of summing.
 _TINY = float(np.finfo(np.float64).smallest_subnormal)
 
 
-class Gap(NamedTuple):
-    """The largest gaps among an array's differing cells, and the size of R's largest number."""
-
-    absolute: float = math.inf
-    relative: float = math.inf
-    scale: float = 0.0
-
-
 @dataclass(frozen=True)
 class Difference:
     """Of one array, or of structure, in which case no cells were compared."""
 
     text: str
     hints: Sequence[str] = ()
-    cells: int = 0
-    gap: Gap = Gap()  # noqa: RUF009
+    cells: int = 0  # How many differ.
+    absolute: float = math.inf  # The largest gaps among those.
+    relative: float = math.inf
+    scale: float = 0.0  # The size of R's largest number.
 
     @property
     def severity(self) -> float:
-        return self.gap.absolute / max(self.gap.scale, _NOISE)
+        return self.absolute / max(self.scale, _NOISE)
 
 
 def contrast(
@@ -60,16 +54,16 @@ def report(differences: list[Difference], cells: int, *, advise: bool) -> str:
     if cells > 1 and all(difference.cells for difference in differences):
         differing = sum(difference.cells for difference in differences)
         lines.append(f"{differing:,} of {cells:,} values differ.")
-    if advise and (tolerances := _passing([difference.gap for difference in differences])):
+    if advise and (tolerances := _passing(differences)):
         lines.append(f"It would pass with {' or '.join(tolerances)}.")
     return "\n".join(lines)
 
 
-def _passing(gaps: list[Gap]) -> list[str]:
+def _passing(differences: list[Difference]) -> list[str]:
     """Those tolerances that are small enough to leave the test its meaning."""
-    rtol = max(gap.relative for gap in gaps)
-    atol = max(gap.absolute for gap in gaps)
-    smallest_scale = min(gap.scale for gap in gaps)
+    rtol = max(difference.relative for difference in differences)
+    atol = max(difference.absolute for difference in differences)
+    smallest_scale = min(difference.scale for difference in differences)
     tolerances = []
     if rtol <= _LARGEST_TOLERANCE:
         tolerances.append(f"rtol={_rounded_up(rtol)}")

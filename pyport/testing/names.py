@@ -118,7 +118,9 @@ def _label_hint(ours: list[Any], theirs: list[Any]) -> str:
         return (
             "The labels are off by one, as R counts from 1: add 1, or use reset_index(drop=True)."
         )
-    matched = match_fields(*([Field(label, None) for label in side] for side in (ours, theirs)))
+    our_fields = [Field(label, None) for label in ours]
+    their_fields = [Field(label, None) for label in theirs]
+    matched = match_fields(our_fields, their_fields)
     if not matched.only_ours and not matched.only_theirs:
         return "The labels are in another order: sort or reindex one side."
     if len(ours) != len(theirs):
@@ -146,7 +148,8 @@ def items_of(value: Any) -> list[Field]:
         return [Field(each.name, getattr(value, each.name)) for each in dataclasses.fields(value)]
     first, *others = axes_of(value) or [Axis()]
     items = [_labelled(row, others) for row in value] if others else list(value)
-    return list(map(Field, chain(first.labels or [], repeat(None)), items))
+    names = chain(first.labels or [], repeat(None))
+    return [Field(name, item) for name, item in zip(names, items, strict=False)]
 
 
 def fields_of(value: Any) -> list[Field] | None:

@@ -10,7 +10,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from pyport.bridge.containers import Placeholder, RList
+from pyport.bridge.containers import Placeholder, RList, dict_or_list
 from pyport.bridge.from_r import from_r, numbers
 from pyport.bridge.launch import find_r
 from pyport.bridge.rvalue import RValue
@@ -239,6 +239,4 @@ def _by_name(arguments: RValue) -> dict[str, Any] | RList:
         _value_or_placeholder(value, f"the argument {name or number}")
         for number, (name, value) in enumerate(zip(names, arguments.items, strict=True), 1)
     ]
-    if all(names) and len(set(names)) == len(names):
-        return dict(zip(names, values, strict=True))
-    return RList(values, names)
+    return dict_or_list(values, names)
