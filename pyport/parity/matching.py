@@ -15,13 +15,13 @@ from numpy.typing import ArrayLike
 from pyport.checks import Floats
 from pyport.notebook import Step
 from pyport.notebook.experiment import steps
-from pyport.parity.observed import Call, Loop, Outcome, Row
 from pyport.parity.r_side import RSide
 from pyport.parity.report import relative_gaps
+from pyport.parity.seen import Loop, Outcome, Row, SeenCall
 from pyport.parity.stages import StageComparison
 from pyport.parity.tolerance import ROUNDING
 
-_Sized = TypeVar("_Sized", Row, Call)
+_Sized = TypeVar("_Sized", Row, SeenCall)
 
 
 def agree(theirs: ArrayLike, ours: ArrayLike, key: str = "") -> bool:
@@ -80,7 +80,7 @@ class Matcher:
                 matches.append(Match(all(gives), sum(agrees), calls))
         return max(matches, key=_merit, default=Match(gives_table=False, agreements=0, calls=[]))
 
-    def _seen(self, call: Call, step: Step) -> dict[str, Floats]:
+    def _seen(self, call: SeenCall, step: Step) -> dict[str, Floats]:
         """The values of a call that have the port's shape, by the keys of `STAGE_OF`."""
         ours = self._comparison.ours(step)
         values = self._r.call("stages_seen", number=call.number, c0=self._comparison.data.c0)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from pyport.checks import Floats, floats, one_of
 from pyport.parity.tolerance import ROUNDING
-from pyport.testing.ulps import gaps
+from pyport.testing.comparing.ulps import gaps
 
 STAGES = (
     "reading",

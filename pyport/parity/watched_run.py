@@ -11,9 +11,9 @@ from pyport.errors import InputError
 from pyport.notebook.dataset import Part
 from pyport.notebook.settings import Settings
 from pyport.parity.matching import Matcher, agree
-from pyport.parity.observed import Candidate, Outcome, sizes_of
 from pyport.parity.r_side import RSide
 from pyport.parity.report import Report
+from pyport.parity.seen import Candidate, Outcome, sizes_of
 from pyport.parity.stages import LOGISTIC_RESULTS, StageComparison, settle
 from pyport.schema import RawTable
 from pyport.text import size_ranges

@@ -10,9 +10,9 @@ import pytest
 from pyport.bridge.server import RServer, request_for
 from pyport.bridge.wire import Reply, Request
 from pyport.errors import ConversionError, RError
-from pyport.testing.aliases import Aliases
-from pyport.testing.dependencies import Unfollowed, Watch
-from pyport.testing.playback import (
+from pyport.testing.recordings.aliases import Aliases
+from pyport.testing.recordings.dependencies import Unfollowed, Watch
+from pyport.testing.recordings.playback import (
     Context,
     Playback,
     Question,
@@ -21,9 +21,9 @@ from pyport.testing.playback import (
     reply_from,
     result_of,
 )
-from pyport.testing.recordings import VERSION, Answer, Origin, Recording
+from pyport.testing.recordings.storage import VERSION, Answer, Origin, Recording
+from pyport.testing.recordings.version_1 import Version1Playback
 from pyport.testing.session import RSession
-from pyport.testing.version_1 import Version1Playback
 from pyport.text import printable
 
 

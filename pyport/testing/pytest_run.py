@@ -13,8 +13,6 @@ import pytest
 from pyport.bridge.launch import find_r
 from pyport.bridge.server import RServer
 from pyport.errors import InputError, PyportError
-from pyport.testing.dependencies import watcher_code
-from pyport.testing.digests import digest_of_bytes
 from pyport.testing.fixture_sessions import (
     Findings,
     FixtureSession,
@@ -23,9 +21,11 @@ from pyport.testing.fixture_sessions import (
     RecordingSession,
     ReplayingSession,
 )
-from pyport.testing.playback import Context, changed_settings
-from pyport.testing.recordings import FACTORY_PREFIX, Recording, RecordingFolder
-from pyport.testing.updates import Event, Update
+from pyport.testing.recordings.dependencies import watcher_code
+from pyport.testing.recordings.digests import digest_of_bytes
+from pyport.testing.recordings.playback import Context, changed_settings
+from pyport.testing.recordings.storage import FACTORY_PREFIX, Recording, RecordingFolder
+from pyport.testing.recordings.updates import Event, Update
 from pyport.text import listing, printable
 
 _RAN_TO_THE_END = (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED)

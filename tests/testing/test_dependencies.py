@@ -13,7 +13,7 @@ import pytest
 
 from pyport.bridge.server import RServer
 from pyport.bridge.wire import Request
-from pyport.testing.dependencies import watcher_code
+from pyport.testing.recordings.dependencies import watcher_code
 
 pytestmark = pytest.mark.live_r
 

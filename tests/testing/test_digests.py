@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from pyport.bridge.to_r import to_r
-from pyport.testing.digests import Fingerprint
+from pyport.testing.recordings.digests import Fingerprint
 
 EPS = np.finfo(float).eps
 SHAPES = [(), (2,), (30,), (200, 5), (3, 400), (20_000,)]

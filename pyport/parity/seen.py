@@ -26,7 +26,7 @@ class Row(NamedTuple):
         return any(self) and not (isnan(self.bayesian_error) and isnan(self.logistic_error))
 
 
-class Call(NamedTuple):
+class SeenCall(NamedTuple):
     """To logistic, predict or bayesian."""
 
     name: str
@@ -46,7 +46,7 @@ class Interruption(NamedTuple):
     failed: bool  # Whether R would have ended with a failing status.
 
 
-Loop = list[Call]
+Loop = list[SeenCall]
 
 
 class Candidate(NamedTuple):
@@ -75,7 +75,7 @@ class Outcome:
         # For each statement that drew random numbers, the stream as it left it.
         self.streams: dict[int, Floats] = {d["statement"]: d["stream"] for d in seen["draws"]}
         self._naming_statements = set(seen["naming_statements"])  # Their code names a classifier.
-        self.calls = [Call(**call) for call in seen["calls"] if call["size"] is not None]
+        self.calls = [SeenCall(**call) for call in seen["calls"] if call["size"] is not None]
         self.loops = {
             name: _find_loops([call for call in self.calls if call.name == name], self.sizes)
             for name in ("logistic", "predict", "bayesian")
@@ -119,7 +119,7 @@ def sizes_of(loop: Loop) -> list[float]:
     return [call.size for call in loop]
 
 
-def _find_loops(calls: list[Call], sizes: list[float]) -> list[Loop]:
+def _find_loops(calls: list[SeenCall], sizes: list[float]) -> list[Loop]:
     """Each round of calls from one site that goes through all of these sizes, and perhaps more."""
     wanted = Counter(sizes)
     times: Counter[tuple[int, float]] = Counter()

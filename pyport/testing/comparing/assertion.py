@@ -12,9 +12,9 @@ from pyport.bridge.rvalue import MAX_DEPTH, TOO_DEEP
 from pyport.checks import real_number
 from pyport.errors import InputError
 from pyport.rbase import RandomStream
-from pyport.testing.arrays import Tolerance, cells_of, compare_cells
-from pyport.testing.differences import Difference, contrast, report, shape_hints
-from pyport.testing.names import (
+from pyport.testing.comparing.arrays import Tolerance, cells_of, compare_cells
+from pyport.testing.comparing.differences import Difference, contrast, report, shape_hints
+from pyport.testing.comparing.names import (
     SPELLING_HINT,
     Field,
     axes_of,

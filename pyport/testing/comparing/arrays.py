@@ -14,9 +14,9 @@ from numpy.typing import NDArray
 
 from pyport.bridge.rvalue import LARGEST_EXACT_DOUBLE
 from pyport.checks import Bools
-from pyport.testing.differences import Difference, distance, value_hints
-from pyport.testing.names import Axis, plain
-from pyport.testing.ulps import Gaps, gaps
+from pyport.testing.comparing.differences import Difference, distance, value_hints
+from pyport.testing.comparing.names import Axis, plain
+from pyport.testing.comparing.ulps import Gaps, gaps
 
 _MUCH_LARGER = 10  # A gap that is this many times the first one is worth a line of its own.
 

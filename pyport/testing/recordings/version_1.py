@@ -13,10 +13,10 @@ from pyport.bridge.from_r import numbers
 from pyport.bridge.rvalue import RValue
 from pyport.bridge.to_r import to_r
 from pyport.bridge.wire import Request
-from pyport.testing.digests import digest_of_bytes
-from pyport.testing.encoding import decode, encode
-from pyport.testing.playback import Playback
-from pyport.testing.recordings import Answer
+from pyport.testing.recordings.digests import digest_of_bytes
+from pyport.testing.recordings.encoding import decode, encode
+from pyport.testing.recordings.playback import Playback
+from pyport.testing.recordings.storage import Answer
 
 _KINDS = {"NULL", "character", "double", "integer", "list", "logical"}
 _ATTRIBUTES = {"class", "dim", "dimnames", "levels", "names", "row.names", "tzone"}

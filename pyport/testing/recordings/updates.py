@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from pyport.errors import PyportError
-from pyport.testing.recordings import FACTORY_PREFIX, Recording, RecordingFolder
+from pyport.testing.recordings.storage import FACTORY_PREFIX, Recording, RecordingFolder
 from pyport.text import counted
 
 _SHOWN = 20

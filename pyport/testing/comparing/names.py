@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from pyport.bridge.containers import NamedArray, RList
-from pyport.testing.differences import Difference, contrast
+from pyport.testing.comparing.differences import Difference, contrast
 
 SPELLING_HINT = "If the labels are only spelt differently, pass check_names=False."
 _R_DIGITS = 15  # Of a number that R turns into a label.

@@ -8,11 +8,11 @@ from typing import Any
 
 from pyport.bridge.server import Description
 from pyport.bridge.wire import Reply, Request
-from pyport.testing.aliases import Aliases, paths_in
-from pyport.testing.dependencies import changed_file, variable_state
-from pyport.testing.digests import Fingerprint
-from pyport.testing.encoding import decode, encode
-from pyport.testing.recordings import Answer, Recording
+from pyport.testing.recordings.aliases import Aliases, paths_in
+from pyport.testing.recordings.dependencies import changed_file, variable_state
+from pyport.testing.recordings.digests import Fingerprint
+from pyport.testing.recordings.encoding import decode, encode
+from pyport.testing.recordings.storage import Answer, Recording
 from pyport.text import listing
 
 _RECORD = "run pytest --r-mode record, and commit the result."

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from pyport.bridge.server import RProcess
-from pyport.testing.aliases import Aliases
-from pyport.testing.digests import digest_of_bytes
+from pyport.testing.recordings.aliases import Aliases
+from pyport.testing.recordings.digests import digest_of_bytes
 
 # They come and go by themselves.
 _LITTER = {"__pycache__", ".pytest_cache", ".DS_Store"}

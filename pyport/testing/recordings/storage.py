@@ -11,8 +11,8 @@ import msgspec
 
 from pyport.errors import InputError
 from pyport.files import write_atomically
-from pyport.testing.digests import digest_of_bytes
-from pyport.testing.encoding import formatted
+from pyport.testing.recordings.digests import digest_of_bytes
+from pyport.testing.recordings.encoding import formatted
 
 FORMAT: Final = "pyport-recording"
 VERSION: Final = 2

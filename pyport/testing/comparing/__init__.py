@@ -1,0 +1,1 @@
+"""`assert_same`: whether a value of Python's is R's, and if not, where and why."""
