@@ -111,9 +111,7 @@ def compare_cells(
     are_logicals = isinstance(plain(theirs[first]), bool)
     if are_doubles.all() and not are_logicals:
         hints += value_hints(our_numbers.reshape(shape), their_numbers.reshape(shape), rtol.max())
-    elif sorted(map(_shown, ours)) == sorted(map(_shown, theirs)) and _Unknown not in map(
-        type, ours
-    ):
+    elif sorted(map(_shown, ours)) == sorted(map(_shown, theirs)) and not _any_unknown(ours):
         hints.append("The values are in another order.")
     with np.errstate(all="ignore"):
         relative = np.where(absolute > 0, absolute / size, 0.0)
@@ -167,6 +165,10 @@ def _agree(ours: Any, theirs: Any, rtol: float, atol: float) -> bool:
 
 def _is_finite_real(cell: Any) -> bool:
     return isinstance(cell, int | Fraction) or (isinstance(cell, float) and math.isfinite(cell))
+
+
+def _any_unknown(cells: NDArray[Any]) -> bool:
+    return any(isinstance(cell, _Unknown) for cell in cells)
 
 
 def _shown(cell: Any) -> str:
