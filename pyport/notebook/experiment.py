@@ -9,8 +9,8 @@ import pandas as pd
 from pyport import defaults
 from pyport.checks import Floats, check_hook
 from pyport.notebook.dataset import Dataset, load_dataset
+from pyport.notebook.features import Checked
 from pyport.notebook.gaussian import bayesian, error_rate
-from pyport.notebook.labels import numbered_classes
 from pyport.notebook.linear import predict
 from pyport.notebook.regression import logistic
 from pyport.notebook.remarks import DefectLog, Remark
@@ -21,18 +21,17 @@ from pyport.schema import Level, TableLike
 
 def steps(data: Dataset, settings: Settings) -> Iterator[Step]:
     """The notebook's loop over the training sizes."""
-    c0, c1 = numbered_classes(data.c0)
-    train_data, train_label = data.train.scaled, np.where(data.train.is_c0, c0, c1)
-    test_data, test_label = data.test.scaled, np.where(data.test.is_c0, c0, c1)
+    c0, c1, train = data.c0, data.c1, data.train
+    test_data, test_label = Checked(data.test.scaled), Checked(data.test.is_c0)
     epsilon, eta, tau_max = settings.epsilon, settings.eta, settings.tau_max
     rng = settings.stream()
     fits = []
 
     for size in settings.sizes_for(data):
-        X, y = train_data[:size], train_label[:size]
+        X, y = Checked(train.scaled[:size]), Checked(train.is_c0[:size])
         stream_before = rng.copy()
         w = logistic(X, y, size, c0, epsilon, eta, tau_max, rng=rng)
-        predicts_c0 = predict(w, test_data, c0, c1) == c0
+        predicts_c0 = predict(w, test_data, c0=True, c1=False)
         logistic_error = error_rate(predicts_c0, data.test.is_c0)
         bayesian_error = bayesian(
             X, y, test_data, test_label, c0, c1, on_fit=lambda *fit: fits.append(fit)
@@ -53,10 +52,9 @@ def steps(data: Dataset, settings: Settings) -> Iterator[Step]:
 
 def weights_after(updates: int, data: Dataset, settings: Settings, step: Step) -> Floats:
     """A step's weights, had its descent been cut short after so many updates."""
-    c0, c1 = numbered_classes(data.c0)
-    X, y = data.train.scaled, np.where(data.train.is_c0, c0, c1)
+    X, y = Checked(data.train.scaled), Checked(data.train.is_c0)
     rng = step.stream_before.copy()
-    return logistic(X, y, step.size, c0, settings.epsilon, settings.eta, updates + 1, rng=rng)
+    return logistic(X, y, step.size, data.c0, settings.epsilon, settings.eta, updates + 1, rng=rng)
 
 
 @dataclass(frozen=True)

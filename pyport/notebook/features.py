@@ -1,10 +1,13 @@
 """The notebook's numbers. Those on which R would crash or print nonsense are refused."""
 
 import math
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numpy.typing import NDArray
 
 from pyport import limits, rbase, schema
 from pyport.checks import Floats
@@ -17,8 +20,17 @@ MOST_FEATURES = 5_000  # The covariance has their square, and factoring it takes
 _R_INTEGER = r"^[+-]?0*[0-9]{1,9}$"
 
 
-def feature_matrix(table: TableLike, where: str) -> Floats:
+@dataclass(slots=True)
+class Checked:
+    """Rows of features, or which labels are c0, from a `Dataset`. They need no second check."""
+
+    values: NDArray[Any]
+
+
+def feature_matrix(table: TableLike | Checked, where: str) -> Floats:
     """Every column of an array or a table, as finite numbers of shape (rows, features)."""
+    if isinstance(table, Checked):
+        return table.values
     if isinstance(table, np.ndarray) and table.dtype.kind in "biuf" and table.size:
         X = as_matrix(where, table)
         cells = X.ravel(order="K")

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from pyport import rbase, schema
 from pyport.checks import Bools, Floats, check_hook
 from pyport.errors import InputError
-from pyport.notebook.features import check_feature_count, feature_columns, feature_matrix
+from pyport.notebook.features import Checked, check_feature_count, feature_columns, feature_matrix
 from pyport.notebook.labels import check_label, vector_in_class_0
 from pyport.rbase.cholesky import cholesky
 from pyport.rbase.density import exponentiate, log_densities
@@ -19,10 +19,10 @@ from pyport.schema import Level, TableLike
 
 
 def bayesian(
-    train_data: TableLike,
-    train_label: ArrayLike,
-    test_data: TableLike,
-    test_label: ArrayLike,
+    train_data: TableLike | Checked,
+    train_label: ArrayLike | Checked,
+    test_data: TableLike | Checked,
+    test_label: ArrayLike | Checked,
     c0: Level,
     c1: Level,
     *,
@@ -114,7 +114,7 @@ def error_rate(predicts_c0: Bools | None, is_c0: Bools) -> float:
     return int(np.count_nonzero(predicts_c0 != is_c0)) / len(is_c0)
 
 
-def _test_rows(test_data: TableLike, train_data: TableLike, features: int) -> Floats:
+def _test_rows(test_data: TableLike | Checked, train_data: object, features: int) -> Floats:
     """The test rows, with their columns in the order of the training rows'."""
     test = feature_matrix(test_data, "test_data")
     if test.shape[1] != features:

@@ -1,4 +1,4 @@
-"""The compiled parts of cells 2 and 4. Weights `w` start with the intercept.
+"""The compiled parts of cells 2 and 4, and of the remarks. Weights `w` start with the intercept.
 
 Before every update the notebook sums the absolute errors of all rows, and stops if this cost is
 epsilon or less. Two shortcuts give the same answer without visiting every row every time:
@@ -106,3 +106,40 @@ def cost_is_low(
     headroom = math.log(cost / (descent.epsilon + rounding))
     descent.safe_distance = headroom / (2 * largest_squared_norm)
     return cost <= descent.epsilon
+
+
+@kernel()
+def count_errors(w: Floats, X: Floats, is_c0: Bools) -> int:
+    """How many rows are on the wrong side of a linear rule whose positive scores mean c1."""
+    errors = 0
+    for row in range(len(X)):
+        score, _ = two_scores(w, X, row, row)
+        errors += (score > 0) == is_c0[row]
+    return errors
+
+
+@kernel()
+def fill_discriminant(priors: tuple[float, float], means: Floats, root: Floats, w: Floats) -> None:
+    """Fisher's rule (1936): the slopes solve root @ root.T @ slopes = means[1] - means[0]."""
+    slopes = w[1:]
+    for j in range(len(slopes)):
+        slopes[j] = means[1, j] - means[0, j]
+        for k in range(j):
+            slopes[j] -= root[j, k] * slopes[k]
+        slopes[j] /= root[j, j]
+    w[0] = math.log(priors[1] / priors[0])
+    for j in range(len(slopes) - 1, -1, -1):
+        slopes[j] /= root[j, j]
+        for k in range(j):
+            slopes[k] -= root[j, k] * slopes[j]
+        w[0] -= slopes[j] * (means[0, j] + means[1, j]) / 2
+
+
+@kernel()
+def has_row_out_of_range(priors: tuple[float, float], densities: Floats) -> bool:
+    """Whether prior times density is 0 under both classes for some row, or Inf under both."""
+    for row in range(densities.shape[1]):
+        for_c0, for_c1 = priors[0] * densities[0, row], priors[1] * densities[1, row]
+        if for_c0 == for_c1 == 0 or for_c0 == for_c1 == math.inf:
+            return True
+    return False

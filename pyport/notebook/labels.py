@@ -8,12 +8,14 @@ from numpy.typing import ArrayLike, NDArray
 from pyport import rbase, schema
 from pyport.checks import Bools
 from pyport.errors import InputError
+from pyport.notebook.features import Checked
 from pyport.schema import MISSING, Factor, Level, RawTable
 from pyport.schema.levels import as_level, positions, sort_key
 from pyport.text import listing
 
 # read.csv takes these four for logical values, and leaves "true" and "True" as text.
 _LOGICALS = {"T": True, "TRUE": True, "F": False, "FALSE": False}
+_LABEL_TYPES = (int, str, float, np.number, np.bool_)
 
 
 @dataclass(frozen=True)
@@ -122,9 +124,11 @@ def _too_many_classes(labels: Labels, found: list[Level]) -> InputError:
 
 
 def vector_in_class_0(
-    labels: ArrayLike, rows: int, c0: Level, c1: Level | None, where: str
+    labels: ArrayLike | Checked, rows: int, c0: Level, c1: Level | None, where: str
 ) -> Bools:
     """Which of a vector of labels are `c0`. If `c1` is None, it is the first other label."""
+    if isinstance(labels, Checked):
+        return labels.values
     values = label_vector(labels, rows, where)
     if values.dtype.kind in "biuf":  # The usual case needs no table.
         is_c0 = np.asarray(values == c0)
@@ -141,7 +145,7 @@ def vector_in_class_0(
 
 def check_label(name: str, label: object) -> None:
     """Refuse a class that is not a single truth value, number or text."""
-    if not isinstance(label, str | int | float | np.number | np.bool_):
+    if not isinstance(label, _LABEL_TYPES):
         raise InputError(f"{name} must be one label, a number or text, not {label!r}")
 
 
@@ -157,23 +161,25 @@ def label_vector(labels: ArrayLike, rows: int, where: str) -> NDArray[np.generic
 
 
 def equals_as_in_r(values: NDArray[np.generic], label: Level) -> Bools:
-    """`values == label`. R compares a number with text by turning the number into text."""
+    """`values == label`, as R compares them."""
     if isinstance(label, str) and values.dtype.kind in "biuf":
-        matching = [value for value in np.unique(values).tolist() if _as_text(value) == label]
+        matching = [value for value in np.unique(values).tolist() if _is_equal(value, label)]
         return np.isin(values, matching)
     return np.asarray(values == label)
 
 
-def numbered_classes(c0: Level) -> tuple[int, int]:
-    """Numbers to stand for c0 and c1, which compare sooner than text.
-
-    The stop test asks whether c0 equals 0 or 1, so its number gives the same answers.
-    """
-    for number in (0, 1):
-        if equals_as_in_r(np.array([number]), c0).item():
-            return number, -1
-    return 2, -1
+def targets_of_cost(T: Bools, c0: Level) -> Bools:
+    """`T == c0`. The notebook's cost compares its targets, which are 0 and 1, with a label."""
+    if _is_equal(1, c0):
+        return T
+    if _is_equal(0, c0):
+        return ~T
+    return np.zeros_like(T)
 
 
-def _as_text(value: float) -> str:
-    return str(value).upper() if isinstance(value, bool) else f"{value:.15g}"
+def _is_equal(number: float, label: Level) -> bool:
+    """R compares a number with text by turning the number into text."""
+    if not isinstance(label, str):
+        return number == label
+    text = str(number).upper() if isinstance(number, bool) else f"{number:.15g}"
+    return text == label

@@ -12,13 +12,13 @@ from numpy.typing import ArrayLike, NDArray
 from pyport import rbase
 from pyport.checks import Floats, floats
 from pyport.errors import InputError
-from pyport.notebook.features import feature_matrix
+from pyport.notebook.features import Checked, feature_matrix
 from pyport.notebook.kernels import fill_sigmoids
 from pyport.notebook.labels import check_label, equals_as_in_r, label_vector
 from pyport.schema import Level, TableLike
 
 
-def sigmoid(w: ArrayLike, X: TableLike) -> Floats:
+def sigmoid(w: ArrayLike, X: TableLike | Checked) -> Floats:
     """The probability of `c1` for each row.
 
     Parameters
@@ -50,7 +50,7 @@ def sigmoid(w: ArrayLike, X: TableLike) -> Floats:
     return out
 
 
-def predict(w: ArrayLike, X: TableLike, c0: Level, c1: Level) -> NDArray[Any]:
+def predict(w: ArrayLike, X: TableLike | Checked, c0: Level, c1: Level) -> NDArray[Any]:
     """The label of each row.
 
     Parameters
@@ -81,7 +81,7 @@ def predict(w: ArrayLike, X: TableLike, c0: Level, c1: Level) -> NDArray[Any]:
     return labels.take(positions)
 
 
-def cost(w: ArrayLike, X: TableLike, T: ArrayLike, c0: Level) -> float:
+def cost(w: ArrayLike, X: TableLike | Checked, T: ArrayLike, c0: Level) -> float:
     """The cost that the notebook's stop test compares with epsilon.
 
     Parameters

@@ -10,9 +10,9 @@ from pyport import defaults
 from pyport.checks import Bools, Floats, Ints, whole_number
 from pyport.compiled import kernel
 from pyport.errors import InputError
-from pyport.notebook.features import feature_matrix
+from pyport.notebook.features import Checked, feature_matrix
 from pyport.notebook.kernels import cost_is_low, inverse_logit, prefetch_row, reshuffle, two_scores
-from pyport.notebook.labels import check_label, equals_as_in_r, vector_in_class_0
+from pyport.notebook.labels import check_label, targets_of_cost, vector_in_class_0
 from pyport.notebook.settings import check_descent
 from pyport.rbase.stream import RandomStream, generator_of
 from pyport.rbase.twister import State
@@ -20,8 +20,8 @@ from pyport.schema import Level, TableLike
 
 
 def logistic(
-    train_data: TableLike,
-    train_label: ArrayLike,
+    train_data: TableLike | Checked,
+    train_label: ArrayLike | Checked,
     train_len: int,
     c0: Level,
     epsilon: float,
@@ -72,7 +72,7 @@ def logistic(
 
     X = np.ascontiguousarray(rows[:size])
     T = ~is_c0[:size]
-    cost_targets = equals_as_in_r(T.astype(int), c0)  # cost compares 0 and 1 with the label c0.
+    cost_targets = targets_of_cost(T, c0)
     w = rng.runif(1 + X.shape[1])
     descent = Descent(
         w, X, T, cost_targets, rng, epsilon=epsilon, eta=eta, max_updates=int(tau_max) - 1
@@ -88,12 +88,12 @@ def _update_until(
     X: Floats,
     T: Bools,
     cost_targets: Bools,
-    orders: Ints,
+    order: Ints,
+    spare: Ints,
     stream: State,
     descent: Any,
 ) -> bool:
     """The notebook's loop, which goes on from where `descent` stands. True once it has ended."""
-    order, spare = orders[0], orders[1]
     while descent.updates < pause:
         if descent.position == len(X):  # Before the tests, so the last shuffle may go unused.
             reshuffle(stream, descent.rejection, order, spare)
@@ -157,23 +157,18 @@ class Descent:
         decay: float = defaults.DECAY,
     ) -> None:
         generator = generator_of(rng)
-        self._record = np.zeros(1, _DESCENT)[0]
-        self._record["epsilon"] = epsilon
-        self._record["eta"] = eta
-        self._record["decay"] = decay
-        self._record["max_updates"] = max_updates
-        self._record["position"] = len(X)
-        self._record["rejection"] = generator.rejection
-        orders = np.empty((2, len(X)), np.int64)
-        orders[0] = np.arange(len(X))
-        self._arrays = w, X, T, cost_targets, orders, generator.state
+        self._record = record = np.zeros((), _DESCENT)[()]
+        record["epsilon"] = epsilon
+        record["eta"] = eta
+        record["decay"] = decay
+        record["max_updates"] = max_updates
+        record["position"] = len(X)
+        record["rejection"] = generator.rejection
+        order = np.arange(len(X))
+        self._arrays = w, X, T, cost_targets, order, order.copy(), generator.state
         self._w = w
         self._ended = False
-
-    @property
-    def updates(self) -> int:
-        """How many updates have been made."""
-        return int(self._record["updates"])
+        self.updates = 0  # How many have been made.
 
     def run(self, pause_at: float = math.inf) -> None:
         """Go on to the end, or until `pause_at` updates have been made in all."""
@@ -181,6 +176,7 @@ class Descent:
         while not self._ended and self.updates < pause_at:
             pause = int(min(pause_at, self.updates + stretch))
             self._ended = _update_until(pause, *self._arrays, self._record)
+            self.updates = int(self._record["updates"])
         check_weights(self._w)
 
 

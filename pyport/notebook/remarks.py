@@ -1,6 +1,5 @@
 """Noticing where a defect of the notebook touches a run."""
 
-import math
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import groupby
@@ -8,11 +7,12 @@ from itertools import groupby
 import numpy as np
 
 from pyport.checks import Floats
-from pyport.compiled import kernel
 from pyport.notebook.dataset import Dataset
-from pyport.notebook.gaussian import Gaussians, error_rate
-from pyport.notebook.labels import numbered_classes
-from pyport.notebook.linear import cost, sigmoid
+from pyport.notebook.features import Checked
+from pyport.notebook.gaussian import Gaussians
+from pyport.notebook.kernels import count_errors, fill_discriminant, has_row_out_of_range
+from pyport.notebook.labels import targets_of_cost
+from pyport.notebook.linear import cost
 from pyport.notebook.step import Step
 from pyport.rbase.moments import centres_and_spreads, rescale
 
@@ -63,7 +63,9 @@ class DefectLog:
     def __init__(self, data: Dataset, epsilon: float) -> None:
         self._data = data
         self._epsilon = epsilon
-        self._c0, _ = numbered_classes(data.c0)
+        self._meant_targets = ~data.train.is_c0
+        self._written_targets = targets_of_cost(self._meant_targets, data.c0)
+        self._stop_test_is_sound = np.array_equal(self._written_targets, self._meant_targets)
         centres, spreads = centres_and_spreads(data.train.unscaled)
         self._test_as_trained = np.ascontiguousarray(rescale(data.test.unscaled, centres, spreads))
         self._sizes: list[int] = []
@@ -89,24 +91,27 @@ class DefectLog:
 
     def _stop_test_misled(self, step: Step) -> bool:
         """Whether the stop test as written and as meant disagree at the final weights."""
-        if self._c0 == 1:
+        if self._stop_test_is_sound:
             return False
-        X = self._data.train.scaled[: step.size]
-        T = ~self._data.train.is_c0[: step.size]
-        as_written = cost(step.weights, X, T, self._c0)
-        as_meant = cost(step.weights, X, T, 1)
+        X = Checked(self._data.train.scaled[: step.size])
+        as_written = cost(step.weights, X, self._written_targets[: step.size], True)
+        as_meant = cost(step.weights, X, self._meant_targets[: step.size], True)
         return (as_written <= self._epsilon) != (as_meant <= self._epsilon)
 
     def _scaling_matters(self, step: Step, bayesian_is_sound: bool) -> bool:
         """Whether scaling the test rows by the training statistics gives another error rate."""
-        test, is_c0 = self._test_as_trained, self._data.test.is_c0
-        predicted = sigmoid(step.weights, test) <= 0.5
-        shift = abs(error_rate(predicted, is_c0) - step.logistic_error)
+        moved = abs(self._error_as_trained(step.weights) - step.logistic_error)
         if bayesian_is_sound:
-            error = error_rate(step.gaussians.classify(test).predicts_c0, is_c0)
-            shift = max(shift, abs(error - step.bayesian_error))
-        rows = round(shift * len(test))
-        return rows >= _NOTICEABLE_ROWS and rows * _NOTICEABLE_ONE_IN >= len(test)
+            error = self._error_as_trained(_discriminant(step.gaussians))
+            moved = max(moved, abs(error - step.bayesian_error))
+        test_rows = len(self._test_as_trained)
+        rows = round(moved * test_rows)
+        return rows >= _NOTICEABLE_ROWS and rows * _NOTICEABLE_ONE_IN >= test_rows
+
+    def _error_as_trained(self, w: Floats) -> float:
+        """The error of weights for the log-odds of c1, on test rows scaled as the training rows."""
+        is_c0 = self._data.test.is_c0
+        return count_errors(w, self._test_as_trained, is_c0) / len(is_c0)
 
     def _spans(self, touched: list[int]) -> str:
         """Like "sizes 5-20, 35": a span joins sizes that followed each other in the run."""
@@ -120,24 +125,23 @@ class DefectLog:
         return f"{noun} {', '.join(spans)}"
 
 
+def _discriminant(gaussians: Gaussians) -> Floats:
+    """Weights for the log-odds of c1, which are linear since the classes share a covariance."""
+    assert gaussians.cholesky_factor is not None
+    w = np.empty(1 + len(gaussians.covariance))
+    fill_discriminant(gaussians.priors, gaussians.means, gaussians.cholesky_factor, w)
+    return w
+
+
 def _bayesian_breakdown(step: Step) -> str | None:
     """The defect that makes the Bayesian error unsound at this size, if there is one."""
     if 0 in step.gaussians.priors:
         return "missing class"
     if _is_singular(step.gaussians, step.size):
         return "singular covariance"
-    if _has_row_out_of_range(*step.gaussians.priors, step.bayesian.densities):
+    if has_row_out_of_range(step.gaussians.priors, step.bayesian.densities):
         return "underflow"
     return None
-
-
-@kernel()
-def _has_row_out_of_range(prior_0: float, prior_1: float, densities: Floats) -> bool:
-    for row in range(densities.shape[1]):
-        for_c0, for_c1 = prior_0 * densities[0, row], prior_1 * densities[1, row]
-        if for_c0 == for_c1 == 0 or for_c0 == for_c1 == math.inf:
-            return True
-    return False
 
 
 def _is_singular(gaussians: Gaussians, size: int) -> bool:

@@ -1,3 +1,6 @@
+import numpy as np
+import pytest
+
 import pyport
 from pyport import notebook
 from tests.support import table, train_and_test
@@ -45,3 +48,26 @@ def test_a_lopsided_test_set():
     train, test = table(200, 2, gap=3), table(400, 2, seed=1, gap=3)
     lopsided = test[(test["y"] == 1) | (test.index < 40)]
     assert touched(train, lopsided, sizes=[100, 200]) == {"test-set scaling": (100, 200)}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_scaling_is_remarked_at_the_sizes_where_either_error_moves(seed):
+    train, test = table(120, 4, seed=seed, gap=2), table(300, 4, seed=seed + 10, gap=2)
+    for frame in (train, test):
+        frame["x2"] += 2 * frame["x1"]
+    test["x3"] += 0.6
+    steps = []
+    result = notebook.replay(train, test, sizes=range(12, 121, 3), on_step=steps.append)
+    data = result.data
+    X = data.train.unscaled
+    as_trained = np.ascontiguousarray((data.test.unscaled - X.mean(0)) / X.std(0, ddof=1))
+
+    def rows_moved(step):
+        logistic = notebook.predict(step.weights, as_trained, True, False)
+        bayesian = step.gaussians.classify(as_trained).predicts_c0
+        pairs = [(logistic, step.logistic_error), (bayesian, step.bayesian_error)]
+        return max(abs((c0 != data.test.is_c0).sum() - round(300 * error)) for c0, error in pairs)
+
+    expected = tuple(step.size for step in steps if rows_moved(step) >= 6)
+    assert 0 < len(expected) < len(steps)
+    assert {one.defect: one.sizes for one in result.remarks} == {"test-set scaling": expected}
