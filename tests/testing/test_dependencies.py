@@ -160,6 +160,7 @@ REFUSED = {
     "pipe": ("readLines(pipe('cat x'))", "called pipe()"),
     "renviron": ("readRenviron('x')", "called readRenviron()"),
     "all_variables": ("Sys.getenv()[['PATH']]", "called Sys.getenv()"),
+    "latin1_variable": (r"Sys.getenv('caf\xe9')", "not UTF-8"),
     "clock": ("Sys.Date()", "called Sys.time()"),
     "machine": ("Sys.info()[['user']]", "called Sys.info()"),
     "fork": ("parallel::mclapply(1:2, sqrt, mc.cores = 2)", "called "),
