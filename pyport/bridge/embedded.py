@@ -8,8 +8,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NoReturn
 
-from pyport.bridge.rvalue import RValue
-from pyport.bridge.wire import Preparation, Reply, Request, Start
+from pyport.bridge.wire import Preparation, Reply, Request
 
 # The tools are attached, so that rm(list = ls()) spares them. They see only base R, so that no
 # function of the user's can stand in for R's own.
@@ -28,18 +27,14 @@ class EmbeddedR:
         # rpy2 loads a parser of C for the first value that crosses, which no fork should repeat.
         self.answer(Request("list(0, 0L, NA, '')"))
 
-    def start(self, start: Start) -> Reply:
-        for name, value in start.environment.items():
-            if value is None:
-                os.environ.pop(name, None)
-            else:
-                os.environ[name] = value
-        variables = {".folder": RValue("character", [str(start.folder)])}
-        return self.answer(Request(".pyport$start(.folder)", variables))
-
     def answer(self, request: Request) -> Reply:
         from pyport.bridge.sexp import build, take_apart
 
+        for name, text in request.environment.items():
+            if text is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = text
         try:
             values = self._rpy2.ListSexpVector([build(v) for v in request.variables.values()])
         except Exception as error:  # Whatever went wrong, R itself is sound.

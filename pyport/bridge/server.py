@@ -15,7 +15,7 @@ from pyport.bridge.from_r import from_r
 from pyport.bridge.launch import Installation, scratch_folder
 from pyport.bridge.rvalue import RValue
 from pyport.bridge.to_r import NOT_TEXT, to_r
-from pyport.bridge.wire import Channel, Preparation, Reply, Request, Start
+from pyport.bridge.wire import Channel, Preparation, Reply, Request
 from pyport.errors import InputError, RError
 from pyport.text import printable
 
@@ -71,9 +71,11 @@ class RServer:
         else:
             process = ready.process
             self._ready = self._launch()
-        then, now = ready.environment, self.installation.environment(process.scratch, variables)
+        then = ready.environment
+        now = self.installation.environment(process.scratch, variables)
         changes = {name: now.get(name) for name in then | now if now.get(name) != then.get(name)}
-        reply = process.ask(Start(folder, changes))
+        start = {".folder": RValue("character", [str(folder)])}
+        reply = process.ask(Request(".pyport$start(.folder)", start, changes))
         if error := reply.error or reply.conversion_error:
             process.close()
             raise RError(f"R could not start in {folder}: {printable(error)}")
@@ -121,7 +123,7 @@ class RProcess:
         reply.raise_error()
         return from_r(reply.value)
 
-    def ask(self, request: Request | Start) -> Reply:
+    def ask(self, request: Request) -> Reply:
         """R's reply, which may hold an error."""
         __tracebackhide__ = True
         reply = self.receive(after_sending=request)

@@ -3,7 +3,6 @@
 import pickle
 from contextlib import suppress
 from dataclasses import dataclass, field
-from pathlib import Path
 from typing import IO, Any
 
 from pyport.bridge.rvalue import NULL, RValue
@@ -22,20 +21,14 @@ class Preparation:
 
 
 @dataclass(frozen=True)
-class Start:
-    """The message that takes a prepared R into use."""
-
-    folder: Path
-    environment: dict[str, str | None]  # What changed since its launch. None removes a variable.
-
-
-@dataclass(frozen=True)
 class Request:
     code: str
     variables: dict[str, RValue] = field(default_factory=dict)
+    # Environment variables to set first. None removes one.
+    environment: dict[str, str | None] = field(default_factory=dict)
 
 
-@dataclass
+@dataclass(frozen=True)
 class Reply:
     value: RValue = NULL
     visible: bool = True  # Whether R's console would print the value.

@@ -16,7 +16,7 @@ from queue import SimpleQueue
 from typing import NoReturn
 
 from pyport.bridge.embedded import EmbeddedR
-from pyport.bridge.wire import Channel, Preparation, Request, Start
+from pyport.bridge.wire import Channel, Preparation, Request
 
 _SECONDS_TO_QUIT = 5
 _LONGEST_PATH = 4096
@@ -75,7 +75,7 @@ def _fork_on_demand(r: EmbeddedR, channel: Channel, scratch: Path, descriptor: i
 
 
 def _serve(r: EmbeddedR, channel: Channel, scratch: Path) -> NoReturn:
-    messages: SimpleQueue[Start | Request | None] = SimpleQueue()
+    messages: SimpleQueue[Request | None] = SimpleQueue()
 
     def listen() -> None:
         """However the caller dies, its pipe closes. This thread sees that even while R is busy."""
@@ -88,7 +88,7 @@ def _serve(r: EmbeddedR, channel: Channel, scratch: Path) -> NoReturn:
 
     threading.Thread(target=listen, daemon=True).start()
     while message := messages.get():
-        channel.send(r.start(message) if isinstance(message, Start) else r.answer(message))
+        channel.send(r.answer(message))
     r.quit()
     _end(scratch)
 
