@@ -5,6 +5,7 @@ import math
 import textwrap
 import warnings
 from itertools import cycle
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -25,15 +26,18 @@ _WIDE_RANGE = 5  # Scores that differ by more than this factor get a logarithmic
 
 def error_curve(errors: pd.DataFrame) -> Figure:
     """The notebook's figure, from `Replay.errors`, with room for every point."""
-    figure, axes = _canvas("Test error by training size", "Training rows", "Misclassification rate")
-    errors = errors.sort_values("Train.len")
-    names = errors.columns[1:].tolist()
-    for name in names:
-        axes.plot(errors["Train.len"], errors[name], marker="o", markersize=2.5, clip_on=False)
-    axes.xaxis.set_major_locator(
-        MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    figure = _line_chart(
+        errors.set_index("Train.len").sort_index(),
+        "Test error by training size",
+        "Training rows",
+        "Misclassification rate",
+        marker="o",
+        markersize=2.5,
+        clip_on=False,
     )
-    return _finish(figure, axes, names)
+    ticks = MaxNLocator("auto", integer=True, steps=[1, 2, 5, 10], min_n_ticks=1)
+    figure.axes[0].xaxis.set_major_locator(ticks)
+    return figure
 
 
 def learning_curves(curve: pd.DataFrame, metric: str, judged_size: int, baseline: float) -> Figure:
@@ -67,8 +71,10 @@ def learning_curves(curve: pd.DataFrame, metric: str, judged_size: int, baseline
         panels[spare - columns].tick_params(labelbottom=True)
     _scale_curves(panels[0], curve, metric)
 
-    title = f"{_AXIS_NAMES[metric]} by training size, with 95% intervals; other models in grey"
-    above.suptitle(title if len(names) > 1 else title.partition(";")[0], x=0.01, ha="left")
+    title = f"{_AXIS_NAMES[metric]} by training size, with 95% intervals"
+    if len(names) > 1:
+        title += "; other models in grey"
+    above.suptitle(title, x=0.01, ha="left")
     above.supxlabel("Training rows (log scale)", fontsize="medium")
     _draw_ranking(below.add_subplot(), judged, metric, colours, baseline)
     return figure
@@ -125,9 +131,8 @@ def _draw_ranking(
 
 def cost_curves(costs: pd.DataFrame) -> Figure:
     """The cross-entropy at each iteration, from `Training.costs`."""
-    figure, axes = _canvas("Cost during batch gradient descent", "Iteration", "Mean cross-entropy")
-    axes.plot(costs.to_numpy())
-    return _finish(figure, axes, list(costs))
+    title = "Cost during batch gradient descent"
+    return _line_chart(costs, title, "Iteration", "Mean cross-entropy")
 
 
 def image_bytes(figure: Figure, kind: str) -> bytes:
@@ -139,13 +144,18 @@ def image_bytes(figure: Figure, kind: str) -> bytes:
     return image.getvalue()
 
 
-def _canvas(title: str, x: str, y: str) -> tuple[Figure, Axes]:
+def _line_chart(table: pd.DataFrame, title: str, x: str, y: str, **style: Any) -> Figure:
+    """A line for each column, against the index."""
     figure = Figure(figsize=(7.5, 4.8), layout="constrained")
     axes = figure.add_subplot(xlabel=x, ylabel=y)
     axes.set_title(title, loc="left")
     axes.set_prop_cycle(color=_COLOURS)
     _style(axes)
-    return figure, axes
+    lines = axes.plot(table.index, table.to_numpy(), **style)
+    axes.set_ylim(bottom=0)
+    names = table.columns.tolist()
+    figure.legend(lines, names, loc="outside lower center", ncols=len(names), frameon=False)
+    return figure
 
 
 def _style(axes: Axes) -> None:
@@ -156,9 +166,3 @@ def _style(axes: Axes) -> None:
 
 def _label(name: str) -> str:
     return textwrap.fill(printable(name), _LABEL_WIDTH, max_lines=2, placeholder="...")
-
-
-def _finish(figure: Figure, axes: Axes, names: list[str]) -> Figure:
-    axes.set_ylim(bottom=0)
-    figure.legend(axes.lines, names, loc="outside lower center", ncols=len(names), frameon=False)
-    return figure

@@ -2,8 +2,6 @@
 
 import signal
 import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +10,6 @@ import click
 import pyport
 from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
-from pyport.cli.study_options import labelled_table
 
 if TYPE_CHECKING:
     from pyport.tables import ReadOptions
@@ -21,7 +18,7 @@ _OTHER_MODELS = [name for name in defaults.MODELS if name not in defaults.COMPAR
 
 
 @click.command(short_help="Find the best classifier at your sample size.")
-@labelled_table
+@options.labelled_table
 @click.option("--test", type=options.FILE, help="Score on this file, not on held-out rows.")
 @click.option(
     "--models",
@@ -64,7 +61,8 @@ def compare(
 
     table = inputs.read_raw(data, reading)
     test_table = None if test is None else inputs.read_raw(test, reading, "the test data")
-    with _exiting_on_sigterm():
+    # An ordinary exit ends joblib's workers, which by default outlive SIGTERM.
+    with terminal.handling(signal.SIGTERM, lambda number, _: sys.exit(128 + number)):
         result = pyport.compare(table, test=test_table, **settings)
         terminal.remark(*result.remarks)
         if plot is not None:
@@ -75,13 +73,3 @@ def compare(
             terminal.remark(result.verdict)
         else:
             terminal.say(result.summary)
-
-
-@contextmanager
-def _exiting_on_sigterm() -> Iterator[None]:
-    """Make SIGTERM an ordinary exit, which ends joblib's workers. By default they outlive it."""
-    previous = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGTERM, previous)

@@ -2,8 +2,7 @@
 
 import math
 import signal
-from collections.abc import Iterator
-from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -49,14 +48,15 @@ def notebook(
     from pyport.progress import progress_bar
 
     settings = Settings(**keywords)
-    with _killed_by_ctrl_c():
+    # Ctrl-C may kill, as the replay writes nothing, and a step can stay long in compiled code.
+    with terminal.handling(signal.SIGINT, signal.SIG_DFL):
         # Each reader's remarks are printed at once, since they may explain an error that follows.
         train_table = inputs.read_raw(train, reading)
         test_table = inputs.read_raw(test, reading)
         data = load_dataset(train_table, test_table, settings.label, settings.c0, settings.c1)
-        settings = settings.settled(data)
-        with progress_bar(len(settings.sizes_for(data)), "size") as bar:
-            result = run_experiment(data, settings, lambda _: bar.update())
+        sizes = settings.sizes_for(data)
+        with progress_bar(len(sizes), "size") as bar:
+            result = run_experiment(data, replace(settings, sizes=sizes), lambda _: bar.update())
 
     if plot is not None:
         from pyport.plots import error_curve
@@ -72,16 +72,6 @@ def notebook(
         source = "" if files else "Synthetic example: "
         terminal.say(source + _shape(data), choices, "", *_summary(result.errors))
     terminal.remark(*data.remarks, *result.remarks)
-
-
-@contextmanager
-def _killed_by_ctrl_c() -> Iterator[None]:
-    """The replay writes nothing, and one step on very wide data stays long in compiled code."""
-    handler = signal.signal(signal.SIGINT, signal.SIG_DFL)
-    try:
-        yield
-    finally:
-        signal.signal(signal.SIGINT, handler)
 
 
 def _shape(data: "Dataset") -> str:

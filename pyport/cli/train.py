@@ -8,14 +8,13 @@ import click
 import pyport
 from pyport import defaults
 from pyport.cli import inputs, options, output, terminal
-from pyport.cli.study_options import labelled_table
 
 if TYPE_CHECKING:
     from pyport.tables import ReadOptions
 
 
 @click.command(short_help="Train a classifier, and save it.")
-@labelled_table
+@options.labelled_table
 @click.option(
     "--model",
     type=click.Choice(defaults.MODELS),

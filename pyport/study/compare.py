@@ -15,14 +15,14 @@ from pyport.schema import TableLike, raw_table
 from pyport.study.data.problem import Names, Problem, pose_problem, pose_test
 from pyport.study.data.table import Table
 from pyport.study.results.learning_curves import Comparison
-from pyport.study.validation.classifiers import Classifier, check_classifier, is_classifier
+from pyport.study.validation.classifiers import ModelLike, check_classifier, is_classifier
 from pyport.study.validation.intervals import RepeatedScores
 from pyport.study.validation.metrics import BASELINE, COLUMNS, METRICS, Metric
 from pyport.study.validation.resampling import Plan, resample
 from pyport.study.validation.splits import most_training_rows
 from pyport.study.validation.verdict import judge
 
-Models = str | Classifier | Iterable[str | Classifier] | Mapping[str, str | Classifier]
+Models = ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike]
 
 _DEFAULT_SIZE_COUNT = 8
 _LARGEST_SHARE = 0.8  # Of the rows, for the last default size.
@@ -138,9 +138,7 @@ def _job_count(jobs: int | None, table: Table) -> int | None:
     return int(jobs)
 
 
-def _named_models(
-    models: Models, table: Table, rows: int, metric: str
-) -> dict[str, str | Classifier]:
+def _named_models(models: Models, table: Table, rows: int, metric: str) -> dict[str, ModelLike]:
     if isinstance(models, Mapping):
         by_name = {str(name): model for name, model in models.items()}
     elif isinstance(models, str) or is_classifier(models) or not isinstance(models, Iterable):

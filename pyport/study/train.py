@@ -102,9 +102,10 @@ def train(
     training, scored = encode(table.take(split.training), scored_rows)
     with share_bar("fitting the training rows") as on_progress:
         fit = fit_model(model, training, seed, scored, on_progress) if is_held_out else final
+    rules = {model: fit.rule, BASELINE: fit_model(BASELINE, training, seed).rule}
     predictions = {
         name: Predictions.from_probabilities(rule.probabilities(scored.design), problem.positive)
-        for name, rule in ((model, fit.rule), (BASELINE, fit_model(BASELINE, training, seed).rule))
+        for name, rule in rules.items()
     }
     scores = [all_scores(of_model, scored.codes) for of_model in predictions.values()]
 

@@ -7,9 +7,11 @@ import pandas as pd
 
 from pyport.checks import Ints
 from pyport.errors import InputError
-from pyport.schema import MISSING, Factor, RawTable
+from pyport.schema import MISSING, RawTable
+from pyport.schema.kinds import named_like_identifier
 from pyport.study.data.leakage import MANY_VALUES, MOSTLY, agreement, remedies
-from pyport.study.data.table import Rows, Table, digests
+from pyport.study.data.outcome import Outcome
+from pyport.study.data.table import Remarks, Table, digests
 from pyport.text import counted, listing
 
 _MOST_COPIES = 0.05  # Of the rows. A larger set is a cell of the design, which new rows repeat.
@@ -29,14 +31,15 @@ class Grouping:
         return None if self.codes is None else int(self.codes.max()) + 1
 
 
-def identifier(raw: RawTable, names: list[str], rows: Rows, remarks: list[str]) -> list[str]:
+def identifier(raw: RawTable, names: list[str], rows: Ints, remarks: Remarks) -> list[str]:
     """The one among these identifiers that names subjects, if any does.
 
     Raises InputError where only the user can tell.
     """
+    is_used = np.bincount(rows, minlength=len(raw)) > 0  # A row's count is not a repeat.
     repeating = {}
-    for name in names:
-        codes = raw.identities(name)[rows if isinstance(rows, slice) else np.unique(rows)]
+    for name in filter(named_like_identifier, names):
+        codes = raw.identities(name)[is_used]
         sizes = np.unique(codes[codes != MISSING], return_counts=True)[1]
         if len(sizes) > 1 and sizes.max() > 1:
             repeating[name] = len(sizes)
@@ -52,27 +55,27 @@ def identifier(raw: RawTable, names: list[str], rows: Rows, remarks: list[str]) 
                 f"column {name!r} is named like an identifier, but has only {count} values: "
                 + remedies(name)
             )
-        remarks.append(
+        remarks.others.append(
             f"Took {name!r} as the group: it is named like an identifier, and its values repeat."
         )
     return list(repeating)
 
 
-def by_columns(
-    raw: RawTable, names: list[str], rows: Rows, outcome: Factor, remarks: list[str]
-) -> Grouping:
+def by_columns(raw: RawTable, names: list[str], outcome: Outcome, remarks: Remarks) -> Grouping:
     """A group for each combination of these columns' values."""
-    cells = np.array([raw.identities(name)[rows] for name in names])
+    cells = np.array([raw.identities(name)[outcome.rows] for name in names])
     is_empty = (cells == MISSING).all(axis=0)
     if len(np.unique(digests(cells)[~is_empty])) < 2:
         raise InputError(f"{listing(names)} makes fewer than two groups: name another with --group")
     if empty := int(is_empty.sum()):
-        remarks.append(f"The group is empty in {counted(empty, 'row')}: each counts as its own.")
+        remarks.others.append(
+            f"The group is empty in {counted(empty, 'row')}: each counts as its own."
+        )
     groups = _numbered(cells)
-    classes = outcome.levels
+    classes = outcome.classes
     groups_of_class = np.bincount(pd.unique(groups * len(classes) + outcome.codes) % len(classes))
     if lonely := [classes[code] for code in np.flatnonzero(groups_of_class == 1)]:
-        remarks.append(f"A class within a single group is never scored: {listing(lonely)}.")
+        remarks.others.append(f"A class within a single group is never scored: {listing(lonely)}.")
     return Grouping(groups, names)
 
 
@@ -92,7 +95,7 @@ def by_copies(table: Table) -> Grouping:
     return Grouping()
 
 
-def in_test(test: RawTable, training: RawTable, names: list[str], rows: Rows) -> Grouping:
+def in_test(test: RawTable, training: RawTable, names: list[str], rows: Ints) -> Grouping:
     """The groups of the test rows. None of them may be in the training table."""
     own_names = test.find(names)
     known, asked = [], []
@@ -102,7 +105,8 @@ def in_test(test: RawTable, training: RawTable, names: list[str], rows: Rows) ->
         asked.append(test.codes(own_name, factor.levels))
     is_shared = pd.MultiIndex.from_arrays(asked).isin(pd.MultiIndex.from_arrays(known))
     is_shared &= (np.array(asked) != MISSING).any(axis=0)
-    if len(shared := np.intersect1d(np.flatnonzero(is_shared), np.arange(len(test))[rows])):
+    shared = rows[is_shared[rows]]
+    if len(shared):
         raise InputError(
             f"{test.place(own_names[0], shared[0])} names a group that is in the training "
             "data too, so its score would not be that of a new group: remove such rows, or remove "

@@ -78,7 +78,8 @@ def _restates(cells: Floats, codes: Ints, is_number: bool, least_evidence: float
     if _agrees(is_commonest, codes, ALWAYS, least_evidence + np.log(len(sizes) / 2)):
         return True
     is_known = ~np.isnan(cells)
-    ranks, codes = np.unique(cells[is_known], return_inverse=True)[1], codes[is_known]
+    ranks = np.unique_inverse(cells[is_known]).inverse_indices
+    codes = codes[is_known]
     if is_number and (ranks.max() + 1 >= MANY_VALUES or _follows_order(ranks, codes)):
         return False  # It is a measurement.
     return not _has_many_repeats(ranks) and _agrees(ranks, codes, ALWAYS, least_evidence)
@@ -99,7 +100,8 @@ def _names_subjects(
         # A value that repeats only within a group, as a subject's age does, tells nothing.
         keys = pd.DataFrame({"cell": cells[rows], "unit": units[rows], "class": codes[rows]})
         rows = rows[~keys.duplicated()]
-    values, codes = np.unique(cells[rows], return_inverse=True)[1], codes[rows]
+    values = np.unique_inverse(cells[rows]).inverse_indices
+    codes = codes[rows]
     if not _has_many_repeats(values):
         return False
     is_panel = _is_panel(values)

@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from pyport.errors import InputError
-from pyport.schema import UNKNOWN, Factor, Kind, RawTable, Schema, find_levels, kinds
+from pyport.schema import UNKNOWN, Kind, RawTable, Schema, find_levels, kinds
 from pyport.schema.columns import imputation_remarks
-from pyport.schema.kinds import content_kind, is_unique, named_like_identifier
+from pyport.schema.kinds import content_kind, is_unique
 from pyport.study.data import groups
 from pyport.study.data.counts import check_for_counts, read_counts
 from pyport.study.data.groups import Grouping
 from pyport.study.data.leakage import check_for_leaks
-from pyport.study.data.outcome import check_test_outcome, class_code, read_outcome
-from pyport.study.data.table import Table, check_size, digests, read_features
+from pyport.study.data.outcome import class_code, read_outcome, read_test_outcome
+from pyport.study.data.table import Remarks, Table, check_size, digests, read_features
 from pyport.text import listing
 
 Names = str | Iterable[str] | None
@@ -84,61 +84,59 @@ def pose_problem(
     _check_one_part_each(label=[label], group=grouped, counts=counting)
     found.pop(label, None)
 
-    remarks: list[str] = []
-    rows, outcome = read_outcome(raw, label, classes, read_counts(raw, counts), remarks)
-    named = [name for name in found if found[name] is Kind.IDENTIFIER]
-    grouped = grouped or groups.identifier(
-        raw, list(filter(named_like_identifier, named)), rows, remarks
-    )
+    remarks = Remarks()
+    outcome = read_outcome(raw, label, classes, read_counts(raw, counts), remarks)
+    rows = outcome.rows
+    if not grouped:
+        suspects = [name for name in found if found[name] is Kind.IDENTIFIER]
+        grouped = groups.identifier(raw, suspects, rows, remarks)
     for kind, reason in _REASONS_TO_LEAVE_OUT.items():
         if names := [name for name in found if found[name] is kind and name not in grouped]:
-            remarks.append(f"Left out {listing(names)}: {reason}.")
+            remarks.left_out.append(f"Left out {listing(names)}: {reason}.")
     columns, values = read_features(raw, found, rows, remarks)
-    remarks += imputation_remarks(values, columns, raw.where)
+    remarks.others.extend(imputation_remarks(values, columns, raw.where))
     identifiers = [name for name in identifiers if name != label]
-    schema = Schema(label, outcome.levels, columns, raw.matching, identifiers)
+    schema = Schema(label, outcome.classes, columns, raw.matching, identifiers)
     table = Table(schema, values, outcome.codes)
 
     if counts is None:
         check_for_counts(table, kept)
     if grouped:
-        grouping = groups.by_columns(raw, grouped, rows, outcome, remarks)
+        grouping = groups.by_columns(raw, grouped, outcome, remarks)
+    elif counts is None:
+        grouping = groups.by_copies(table)
     else:
-        grouping = groups.by_copies(table) if counts is None else Grouping()
+        grouping = Grouping()
     # The rows of one count are a single piece of evidence for a leak, as those of one group are.
     units = grouping.codes
     if units is None and counts is not None:
-        units = np.arange(len(raw))[rows]
+        units = rows
     texts = {name: raw.identities(name)[rows] for name in found if found[name] is Kind.TEXT}
     check_for_leaks(table, texts, units, kept)
 
     event = 1 if len(table.classes) == 2 else None
     if positive is not None:
         event = class_code(positive, table.classes, label)
-    # What was left out matters most.
-    remarks.sort(key=lambda remark: not remark.startswith("Left out"))
-    return Problem(table, grouping, event, counts, raw.remarks + remarks)
+    return Problem(table, grouping, event, counts, raw.remarks + remarks.in_order())
 
 
 def pose_test(raw: RawTable, training: RawTable, like: Problem) -> Problem:
     """Rows to score, read as the `training` table was. They may lack its groups and counts."""
     schema = like.table.schema
-    [label] = raw.find([schema.label])
     counts = None
     if like.counts is not None and _has(raw, [like.counts]):
         [counts] = raw.find([like.counts])
-    remarks = list(raw.remarks)
-    labels = Factor(schema.classes, raw.codes(label, schema.classes, schema.spellings), [])
-    rows = check_test_outcome(raw, label, labels, read_counts(raw, counts), remarks)
-    codes = labels.codes[rows]
-    check_size(len(schema.columns), max(len(raw), len(codes)))
+    remarks = Remarks()
+    outcome = read_test_outcome(raw, schema, read_counts(raw, counts), remarks)
+    check_size(len(schema.columns), max(len(raw), len(outcome.rows)))
     read = schema.read(raw, "mark")
+    remarks.others.extend(read.remarks)
 
     grouping = Grouping()
     if like.grouping.columns and _has(raw, like.grouping.columns):
-        grouping = groups.in_test(raw, training, like.grouping.columns, rows)
-    table = Table(schema, read.values[:, rows], codes)
-    return Problem(table, grouping, like.positive, counts, remarks + read.remarks)
+        grouping = groups.in_test(raw, training, like.grouping.columns, outcome.rows)
+    table = Table(schema, read.values.take(outcome.rows, axis=1), outcome.codes)
+    return Problem(table, grouping, like.positive, counts, raw.remarks + remarks.in_order())
 
 
 def _columns(raw: RawTable, names: Names) -> list[str]:

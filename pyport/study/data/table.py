@@ -1,8 +1,9 @@
 """Labelled rows as numbers, and reading their features."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import compress
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -13,7 +14,16 @@ from pyport.errors import InputError
 from pyport.schema import MISSING, Column, Kind, Level, RawTable, Schema
 from pyport.text import listing
 
-Rows = Ints | slice  # Positions in a raw table. One stands several times if it has a count.
+
+@dataclass(frozen=True)
+class Remarks:
+    """What reading a table decided. What it left out matters most, so that is told first."""
+
+    left_out: list[str] = field(default_factory=list)
+    others: list[str] = field(default_factory=list)
+
+    def in_order(self) -> list[str]:
+        return self.left_out + self.others
 
 
 @dataclass(frozen=True)
@@ -42,18 +52,19 @@ class Table:
         return replace(self, values=self.values.take(rows, axis=1), codes=self.codes[rows])
 
 
-def read_features(
-    raw: RawTable, kinds: dict[str, Kind], rows: Rows, remarks: list[str]
-) -> tuple[list[Column], Floats]:
-    """The columns of numbers and of categories that vary within `rows`, and their values."""
+class Features(NamedTuple):
+    columns: list[Column]
+    values: Floats
+
+
+def read_features(raw: RawTable, kinds: dict[str, Kind], rows: Ints, remarks: Remarks) -> Features:
+    """The columns of numbers and of categories that vary within `rows`."""
     names = [name for name, kind in kinds.items() if kind in (Kind.NUMBER, Kind.CATEGORY)]
-    check_size(len(names), len(raw) if isinstance(rows, slice) else len(rows))
+    check_size(len(names), len(rows))
     is_number = np.array([kinds[name] is Kind.NUMBER for name in names], bool)
     columns = [Column(name, None) for name in names]
-    values = np.ascontiguousarray(raw.numbers(list(compress(names, is_number)))[:, rows])
-    if not is_number.all():
-        numbers, values = values, np.empty((len(names), values.shape[1]))
-        values[is_number] = numbers
+    values = np.empty((len(names), len(rows)))
+    values[is_number] = raw.numbers(list(compress(names, is_number))).take(rows, axis=1)
     for j in np.flatnonzero(~is_number):
         factor = raw.factor(names[j]).on(rows)
         what = f"categories are in column {names[j]!r}"
@@ -61,7 +72,7 @@ def read_features(
         limits.enforce(len(factor.levels), limits.CATEGORIES, what, remedy)
         columns[j] = Column(names[j], factor.levels)
         values[j] = np.where(factor.codes == MISSING, np.nan, factor.codes)
-        remarks += factor.remarks
+        remarks.others.extend(factor.remarks)
 
     varies = np.fmin.reduce(values, axis=1) < np.fmax.reduce(values, axis=1)
     if not varies.any():
@@ -70,11 +81,10 @@ def read_features(
             "a column that identifies rows or holds dates or text"
         )
     if varies.all():
-        return columns, values
-    remarks.append(
-        f"Left out {listing(compress(names, ~varies))}: empty, or the same in every row."
-    )
-    return list(compress(columns, varies)), values[varies]
+        return Features(columns, values)
+    constant = listing(compress(names, ~varies))
+    remarks.left_out.append(f"Left out {constant}: empty, or the same in every row.")
+    return Features(list(compress(columns, varies)), values[varies])
 
 
 def check_size(columns: int, rows: int) -> None:

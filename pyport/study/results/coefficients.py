@@ -89,8 +89,12 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
         )
     if groups is not None:
         notes.append("The standard errors count groups. A term in too few of them has no test.")
-    firsts = zip(pooled.columns, complete.values.min(axis=1), strict=True)
-    if references := [column.feature_names()[int(k)] for column, k in firsts if column.count]:
+    references = [
+        column.feature_names()[int(cells.min())]
+        for column, cells in zip(pooled.columns, complete.values, strict=True)
+        if column.categories is not None
+    ]
+    if references:
         notes.append(f"Reference levels: {listing(references)}.")
     return Regression(table, rows, notes, is_biased)
 

@@ -23,18 +23,18 @@ class Result:
     remarks: list[str]
 
     def __repr__(self) -> str:
-        return _joined([self.remarks, [self.summary]])
+        return _as_text([self.remarks, [self.summary]])
 
     @property
     def summary(self) -> str:
         """What the command writes to standard output."""
-        return _joined([_about_the_table(self.problem), *self._paragraphs()])
+        return _as_text([_about_the_table(self.problem), *self._paragraphs()])
 
     def _paragraphs(self) -> list[list[str]]:
         raise NotImplementedError
 
 
-def _joined(paragraphs: list[list[str]]) -> str:
+def _as_text(paragraphs: list[list[str]]) -> str:
     return printable("\n\n".join("\n".join(lines) for lines in paragraphs if lines))
 
 

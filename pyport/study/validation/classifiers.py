@@ -17,7 +17,7 @@ from pyport.study.validation.metrics import Predictions
 _RANKING_METHODS = ("predict_proba", "decision_function")
 
 
-class Classifier(Protocol):
+class ClassifierLike(Protocol):
     """Anything with scikit-learn's interface for classifiers."""
 
     def fit(self, X: Floats, y: np.ndarray, /) -> Self: ...
@@ -25,12 +25,15 @@ class Classifier(Protocol):
     def predict(self, X: Floats, /) -> np.ndarray: ...
 
 
-def is_classifier(model: object) -> TypeGuard[Classifier]:
+ModelLike = str | ClassifierLike  # A built-in model goes by its name.
+
+
+def is_classifier(model: object) -> TypeGuard[ClassifierLike]:
     """Whether this is an object, not a class, that can fit and predict."""
     return not isinstance(model, type) and hasattr(model, "fit") and hasattr(model, "predict")
 
 
-def check_classifier(name: str, model: Classifier, metric: str, table: Table) -> None:
+def check_classifier(name: str, model: ClassifierLike, metric: str, table: Table) -> None:
     """Raise InputError if the classifier cannot give the metric, or its matrix is too large."""
     if metric == "log-loss" and not hasattr(model, "predict_proba"):
         raise InputError(f"{name} has no predict_proba, which log-loss needs: use another metric")
@@ -45,7 +48,12 @@ class FittedClassifier:
     """A fitted copy of a classifier. It sees the real labels, as its class_weight needs."""
 
     def __init__(
-        self, name: str, model: Classifier, classes: list[Level], training: TrainingSet, seed: int
+        self,
+        name: str,
+        model: ClassifierLike,
+        classes: list[Level],
+        training: TrainingSet,
+        seed: int,
     ) -> None:
         self._failure = f"{name} failed on {len(training.codes):,} rows"
         labels = np.array(classes)
@@ -91,7 +99,7 @@ def _own_matrix(rows: Design) -> Floats:
     return rows.dense().copy()
 
 
-def _seeded_copy(model: Classifier, class_count: int, seed: int) -> Classifier:
+def _seeded_copy(model: ClassifierLike, class_count: int, seed: int) -> ClassifierLike:
     from sklearn.base import clone
     from sklearn.multiclass import OneVsRestClassifier
     from sklearn.utils import get_tags

@@ -17,7 +17,7 @@ from pyport.progress import progress_bar
 from pyport.rbase import RandomStream
 from pyport.study.data.pooling import encode
 from pyport.study.data.problem import Problem
-from pyport.study.validation.classifiers import Classifier, FittedClassifier
+from pyport.study.validation.classifiers import FittedClassifier, ModelLike
 from pyport.study.validation.intervals import RepeatedScores, SplitScores, split_scores
 from pyport.study.validation.metrics import Metric, Predictions, all_scores
 from pyport.study.validation.splits import Splitter
@@ -30,10 +30,15 @@ class Plan:
 
     problem: Problem
     test: Problem | None  # Rows to score in place of the held-out ones.
-    models: list[tuple[str, str | Classifier]]  # Each with its name.
+    models: list[tuple[str, ModelLike]]  # Each with its name.
     sizes: list[int]
     judged_size: int
     metric: Metric
+
+
+class Resampled(NamedTuple):
+    by_size: dict[int, RepeatedScores]  # By the plan's metric.
+    judged: Floats  # (models, metrics): every mean score, at the judged size.
 
 
 class _Repeat(NamedTuple):
@@ -41,10 +46,8 @@ class _Repeat(NamedTuple):
     judged: Floats  # (models, metrics): every score, at the judged size.
 
 
-def resample(
-    plan: Plan, seeds: list[int], jobs: int | None
-) -> tuple[dict[int, RepeatedScores], Floats]:
-    """The scores at each size, and every model's mean scores at the judged size."""
+def resample(plan: Plan, seeds: list[int], jobs: int | None) -> Resampled:
+    """Run a repeat for each seed."""
     scored = plan.test or plan.problem
     cells = len(plan.sizes) * len(plan.models) * len(scored.table)
     limits.enforce(cells, limits.CELLS, "sizes times models times rows", "use fewer sizes")
@@ -74,7 +77,7 @@ def resample(
                 f"AUC needs more than one class among the scored rows, and training on {size:,} "
                 "rows seldom leaves that: score more rows, or use another metric"
             )
-    return by_size, np.ma.masked_invalid(judged).mean(axis=0).filled(np.nan)
+    return Resampled(by_size, np.ma.masked_invalid(judged).mean(axis=0).filled(np.nan))
 
 
 def _repeat(plan: Plan, seed: int) -> _Repeat:
