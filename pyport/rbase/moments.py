@@ -12,7 +12,6 @@ from pyport.checks import Floats
 from pyport.compiled import kernel
 from pyport.rbase import long_double as ld
 from pyport.rbase.arguments import as_matrix
-from pyport.threads import for_each, row_blocks
 
 _CELLS_IN_CACHE = 2**14
 _FEWEST_BLOCK_ROWS = 32
@@ -60,13 +59,13 @@ def scale(X: ArrayLike) -> Floats:
     InputError
         If `X` is not a numeric vector or matrix.
     """
-    column_major = transposed(as_matrix("X", X)).T
+    column_major = np.asfortranarray(as_matrix("X", X))
     return rescale(column_major, *centres_and_spreads(column_major))
 
 
 def centres_and_spreads(X: Floats) -> tuple[Floats, Floats]:
     """What `scale(X)` subtracts, and what it then divides by."""
-    columns = transposed(X)
+    columns = np.ascontiguousarray(X.T)
     centres = col_means(columns.T)
     for j in np.flatnonzero(np.isnan(centres)):
         [centres[j]] = col_means(columns[j, ~np.isnan(columns[j])])
@@ -101,22 +100,13 @@ def var(X: ArrayLike) -> Floats:
     InputError
         If `X` is not a numeric vector or matrix.
     """
-    columns = transposed(as_matrix("X", X))
+    columns = np.ascontiguousarray(as_matrix("X", X).T)
     features, rows = columns.shape
     if rows < 2:
         return np.full((features, features), np.nan)
     covariance = np.empty((features, features))
     _fill_covariance(columns, np.empty(features), covariance)
     return covariance
-
-
-def transposed(X: Floats) -> Floats:
-    """`X.T`, with each column of `X` contiguous."""
-    if X.flags.f_contiguous or X.size <= _CELLS_IN_CACHE:
-        return np.ascontiguousarray(X.T)
-    columns = np.empty(X.shape[::-1])
-    for_each(lambda rows: np.copyto(columns[:, rows], X[rows].T), row_blocks(*X.shape))
-    return columns
 
 
 @kernel()
