@@ -10,12 +10,7 @@ from sklearn.utils import Tags, check_random_state
 
 from pyport.checks import Floats, Ints
 from pyport.errors import InputError, SeparationWarning
-from pyport.estimators.inputs import (
-    MatrixLike,
-    as_input_errors,
-    new_features,
-    training_features,
-)
+from pyport.estimators.inputs import MatrixLike, as_input_errors, checked_features
 from pyport.estimators.targets import Labels, LabelsLike, checked_classes
 from pyport.learners.design import Design, Scaling
 from pyport.learners.design.blocks import Matrix
@@ -152,7 +147,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _training_rows(self, X: MatrixLike, y: LabelsLike) -> tuple[Matrix, Ints]:
         if hasattr(self, "rule_"):
             del self.rule_  # If this fit fails, the last one must not answer for it.
-        rows = training_features(self, X)
+        rows = checked_features(self, X, reset=True)
         self.classes_, codes = checked_classes(y, len(rows))
         if len(self.classes_) < 2:
             raise InputError(
@@ -163,7 +158,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def _new_rows(self, X: MatrixLike) -> Matrix:
         if not self.__sklearn_is_fitted__():
             raise NotFittedError(f"this {type(self).__name__} is not fitted yet: call fit first")
-        return new_features(self, X)
+        return checked_features(self, X, reset=False)
 
 
 class LogisticClassifier(Classifier):

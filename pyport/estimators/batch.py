@@ -7,7 +7,7 @@ import numpy as np
 from pyport.checks import real_number, whole_number
 from pyport.errors import InputError
 from pyport.estimators.base import LogisticClassifier, Seed
-from pyport.estimators.inputs import MatrixLike, new_features
+from pyport.estimators.inputs import MatrixLike, checked_features
 from pyport.estimators.targets import LabelsLike, checked_classes
 from pyport.learners.design import Scaling
 from pyport.learners.design.scaling import scaled_design
@@ -109,7 +109,7 @@ class BatchLogisticRegression(LogisticClassifier):
             return []
         if X is None or y is None:
             raise InputError("X_val and y_val go together: pass both or neither")
-        rows = new_features(self, X)
+        rows = checked_features(self, X, reset=False)
         found, codes = checked_classes(y, len(rows))
         unknown = [label for label in found.tolist() if label not in self.classes_.tolist()]
         if unknown:

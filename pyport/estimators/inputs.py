@@ -1,8 +1,8 @@
-"""Checking X. Plain numeric input skips scikit-learn's checks, which outlast a small fit."""
+"""Checking X, without copying it or reading its cells if it already holds numbers."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import NamedTuple, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -23,11 +23,6 @@ class InputTypeError(InputError, TypeError):
     """Input that scikit-learn's conventions require a TypeError for."""
 
 
-class _Plain(NamedTuple):
-    values: Matrix
-    names: list[str] | None
-
-
 @contextmanager
 def as_input_errors() -> Iterator[None]:
     """Raise scikit-learn's complaints about input as InputError."""
@@ -39,62 +34,30 @@ def as_input_errors() -> Iterator[None]:
         raise InputError(str(error)) from None
 
 
-def training_features(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
-    """`X`, uncopied if it is numeric. The estimator records its columns."""
-    plain = _plain(X)
-    if plain is None:
-        with as_input_errors():
-            return validate_data(estimator, X, reset=True, dtype=np.float64)
-    estimator.n_features_in_ = plain.values.shape[1]
-    if plain.names is not None:
-        estimator.feature_names_in_ = np.array(plain.names, object)
-    elif hasattr(estimator, "feature_names_in_"):
-        del estimator.feature_names_in_
-    return plain.values
-
-
-def new_features(estimator: BaseEstimator, X: MatrixLike) -> Matrix:
-    """`X`, uncopied if it is numeric. Its columns must be those that the estimator recorded."""
-    plain = _plain(X)
-    if plain is not None and plain.values.shape[1] == estimator.n_features_in_:
-        recorded = getattr(estimator, "feature_names_in_", None)
-        recorded_names = None if recorded is None else recorded.tolist()
-        if plain.names == recorded_names:
-            return plain.values
+def checked_features(estimator: BaseEstimator, X: MatrixLike, *, reset: bool) -> Matrix:
+    """`X` as a matrix. The estimator records its columns if `reset`, and otherwise checks them."""
+    numbers = _as_numbers(X)
     with as_input_errors():
-        return validate_data(estimator, X, reset=False, dtype=np.float64)
+        if numbers is None:
+            return validate_data(estimator, X, reset=reset, dtype=np.float64)
+        validate_data(estimator, X, reset=reset, skip_check_array=True)
+    return numbers
 
 
-def _plain(X: MatrixLike) -> _Plain | None:
+def _as_numbers(X: MatrixLike) -> Matrix | None:
     """A numeric array or DataFrame as it is, or None for anything else."""
-    if type(X) is pd.DataFrame:
-        return _plain_frame(X)
+    if isinstance(X, pd.DataFrame):
+        if X.size > BLOCK_CELLS and not _is_one_array(X):
+            columns = [column.to_numpy() for _, column in X.items()]
+            return SplitMatrix(columns) if all(map(_is_numeric, columns)) else None
+        X = X.to_numpy()
     if type(X) is np.ndarray or type(X) is np.memmap:
-        return _Plain(X, None) if _is_numeric_matrix(X) else None
+        return X if X.ndim == 2 and X.size > 0 and _is_numeric(X) else None
     return None
 
 
-def _plain_frame(frame: pd.DataFrame) -> _Plain | None:
-    headers = frame.columns.tolist()
-    header_types = set(map(type, headers))
-    if header_types == {int}:
-        names = None
-    elif header_types == {str} and len(set(headers)) == len(headers):
-        names = headers
-    else:
-        return None
-
-    if len(frame) * frame.shape[1] > BLOCK_CELLS and not _is_one_array(frame):
-        columns = [column.to_numpy() for _, column in frame.items()]
-        if all(column.dtype.kind in _NUMERIC_KINDS for column in columns):
-            return _Plain(SplitMatrix(columns), names)
-        return None
-    values = frame.to_numpy()
-    return _Plain(values, names) if _is_numeric_matrix(values) else None
-
-
-def _is_numeric_matrix(array: np.ndarray) -> bool:
-    return array.ndim == 2 and array.size > 0 and array.dtype.kind in _NUMERIC_KINDS
+def _is_numeric(array: np.ndarray) -> bool:
+    return array.dtype.kind in _NUMERIC_KINDS
 
 
 def _is_one_array(frame: pd.DataFrame) -> bool:

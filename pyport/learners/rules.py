@@ -6,7 +6,6 @@ Users' pickles name this module, its classes and their fields.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import NamedTuple, TypeVar
 
 import numpy as np
@@ -119,17 +118,14 @@ class Quadratic(Rule):
             for k, whitening in enumerate(self.whitening):
                 white = X.times(whitening.T)
                 white -= (self.means[k] @ whitening)[:, None]
-                distances[k] = np.einsum("ji,ji->i", white, white)
+                distances[k] = _squared_lengths(white)
         else:
             X = _written_out(X)
-            centred = np.empty_like(X)
             for k, whitening in enumerate(self.whitening):
-                np.subtract(X, self.means[k], out=centred)
                 if whitening.ndim == 1:
-                    distances[k] = np.square(centred, out=centred) @ whitening**2
+                    distances[k] = (X - self.means[k]) ** 2 @ whitening**2
                 else:
-                    white = whitening.T @ centred.T
-                    distances[k] = np.einsum("ji,ji->i", white, white)
+                    distances[k] = _squared_lengths(whitening.T @ (X - self.means[k]).T)
         return self.offsets[:, None] - 0.5 * distances
 
 
@@ -152,17 +148,12 @@ class LowRank(Rule):
 
     def _score(self, X: Block) -> Floats:
         X = _written_out(X)
-        scores, scaled = np.empty((self.width, len(X))), np.empty_like(X)
-        start = 0
-        for k in range(self.width):
-            stop = start + int(self.ranks[k])
-            np.subtract(X, self.means[k], out=scaled)
-            scaled *= self.scales[k]
-            along = scaled @ self.directions[start:stop].T
-            distances = np.einsum("ij,ij->i", scaled, scaled) - np.einsum("ij,ij->i", along, along)
-            scores[k] = self.offsets[k] - 0.5 * distances
-            start = stop
-        return scores
+        distances = np.empty((self.width, len(X)))
+        by_class = np.split(self.directions, self.ranks.cumsum().astype(int)[:-1])
+        for k, directions in enumerate(by_class):
+            scaled = (X - self.means[k]) * self.scales[k]
+            distances[k] = _squared_lengths(scaled.T) - _squared_lengths(directions @ scaled.T)
+        return self.offsets[:, None] - 0.5 * distances
 
 
 @dataclass(frozen=True)
@@ -187,23 +178,23 @@ class NaiveBayes(Rule):
         features = X.layout.number_features
         means, scales = self.means[:, features], self.scales[:, features]
         log_scales = np.log(np.where(scales > 0, scales, 1))
-        scores, squares = np.empty((self.width, len(X))), np.empty_like(X.numbers)
+        scores = np.empty((self.width, len(X)))
         for k in range(self.width):
-            np.subtract(X.numbers, means[k], out=squares)
-            np.square(squares, out=squares)
+            squares = (X.numbers - means[k]) ** 2
             if X.missing is not None:
                 squares[X.missing] = 0
             scores[k] = squares @ (-0.5 * scales[k] ** 2)
         scores += (self.log_priors + log_scales.sum(axis=1))[:, None]
         if X.missing is not None:
             scores -= log_scales @ X.missing.T
+        by_slot = np.hstack([self.log_frequencies, np.zeros((self.width, 1))])  # 0 if missing.
         for slots in X.slots:
-            scores += self._terms_by_slot.take(slots, axis=1)
+            scores += by_slot.take(slots, axis=1)
         return scores
 
-    @cached_property
-    def _terms_by_slot(self) -> Floats:
-        return np.hstack([self.log_frequencies, np.zeros((self.width, 1))])
+
+def _squared_lengths(columns: Floats) -> Floats:
+    return np.einsum("ji,ji->i", columns, columns)
 
 
 def _written_out(X: Block) -> Floats:

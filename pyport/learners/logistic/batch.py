@@ -44,8 +44,6 @@ def stable_rate(design: Design) -> float:
     with np.errstate(all="ignore"):
         curvature = gram(design) / 4  # The greatest, where every probability is a half.
         check_finite(curvature, design)
-    if LEARNING_RATE * np.trace(curvature) <= _STABLE_PRODUCT:
-        return LEARNING_RATE  # The trace bounds the largest eigenvalue, and is quicker.
     return min(LEARNING_RATE, _STABLE_PRODUCT / float(np.linalg.eigvalsh(curvature)[-1]))
 
 

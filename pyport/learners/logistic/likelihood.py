@@ -38,21 +38,35 @@ class _Block(NamedTuple):
         return scores
 
     def evaluate(self, weights: Floats) -> Evaluation:
-        numbers, width = self.design.numbers, len(weights)
-        confusion = np.zeros((width, width))
-        if width == 1 and numbers.flags.c_contiguous and not self.design.layout.has_categories:
+        return self._of_two_classes(weights) if len(weights) == 1 else self._of_many(weights)
+
+    def _of_two_classes(self, weights: Floats) -> Evaluation:
+        numbers, probabilities = self.design.numbers, self.probabilities[0]
+        if numbers.flags.c_contiguous and not self.design.layout.has_categories:
             gradient, tile = np.zeros(weights.shape), np.empty(_TILE_ROWS)
             cost, wrong = _read_rows_once(
-                numbers, self.codes, weights[0], self.probabilities[0], gradient[0], tile
+                numbers, self.codes, weights[0], probabilities, gradient[0], tile
             )
-            return Evaluation(cost, gradient, confusion, wrong)
-
-        scores = self.scores(weights)
-        if width == 1:
-            cost, wrong = _sigmoid_residuals(scores[0], self.codes, self.probabilities[0])
         else:
-            cost, wrong = _softmax_residuals(scores, self.codes, self.probabilities, confusion)
-        return Evaluation(cost, weighted_sums(self.design, scores), confusion, wrong)
+            residuals = self.scores(weights)
+            cost, wrong = _sigmoid_residuals(residuals[0], self.codes, probabilities)
+            gradient = weighted_sums(self.design, residuals)
+        return Evaluation(cost, gradient, np.zeros((1, 1)), wrong)
+
+    def _of_many(self, weights: Floats) -> Evaluation:
+        scores = self.scores(weights)
+        scores -= scores.max(axis=0)
+        odds = np.exp(scores)
+        totals = odds.sum(axis=0)
+        self.probabilities[:] = odds / totals
+        is_own = self.codes == np.arange(len(weights))[:, None]
+        own_scores = scores[self.codes, np.arange(len(self.codes))]
+        return Evaluation(
+            cost=np.sum(np.log(totals) - own_scores),
+            gradient=weighted_sums(self.design, self.probabilities - is_own),
+            confusion=is_own @ self.probabilities.T,
+            misclassified=np.sum(((scores >= own_scores) & ~is_own).any(axis=0)),
+        )
 
 
 class Likelihood:
@@ -184,34 +198,4 @@ def _sigmoid_residuals(scores: Floats, codes: Ints, probabilities: Floats) -> tu
             wrong += 0 if margin > 0 else 1
             product *= 1 + odds
         cost += math.log(product)
-    return cost, wrong
-
-
-@kernel()
-def _softmax_residuals(
-    scores: Floats, codes: Ints, probabilities: Floats, confusion: Floats
-) -> tuple[float, int]:
-    """`_sigmoid_residuals` for arrays of shape (classes, rows). It also adds to `confusion`."""
-    classes, rows = scores.shape
-    cost, wrong = 0.0, 0
-    for i in range(rows):
-        own = codes[i]
-        best_other = -math.inf
-        for k in range(classes):
-            if k != own:
-                best_other = max(best_other, scores[k, i])
-        if best_other >= scores[own, i]:
-            wrong += 1
-        best = max(best_other, scores[own, i])
-        total = 0.0
-        for k in range(classes):
-            probabilities[k, i] = math.exp(scores[k, i] - best)
-            total += probabilities[k, i]
-        cost += math.log(total) + (best - scores[own, i])
-        share = 1 / total
-        for k in range(classes):
-            probabilities[k, i] *= share
-            scores[k, i] = probabilities[k, i]
-            confusion[own, k] += probabilities[k, i]
-        scores[own, i] -= 1
     return cost, wrong
