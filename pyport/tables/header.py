@@ -88,9 +88,10 @@ def _guess_header(rows: list[Row], profile: Profile) -> Row | None:
     above = rows if first_data is None else rows[: rows.index(first_data)]
     uncommented = [row for row in above if not profile.is_comment(row)]
     for row in uncommented:
-        numbers = sum(map(is_number, row.cells))
-        if len(row.cells) != profile.width and numbers >= 2 and 2 * numbers > row.filled:
-            raise profile.ragged(row)
+        if len(row.cells) != profile.width:
+            numbers = sum(map(is_number, row.cells))
+            if numbers >= 2 and 2 * numbers > row.filled:
+                raise profile.ragged(row)
 
     if candidates := _full_enough(uncommented, profile, may_be_titles=first_data is not None):
         return candidates[0] if first_data is None else _choose(candidates, profile)
