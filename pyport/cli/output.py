@@ -12,6 +12,7 @@ from pyport.errors import InputError
 if TYPE_CHECKING:
     import pandas as pd
     from matplotlib.figure import Figure
+
 STDOUT = Path("-")
 _IMAGE_KINDS = (".png", ".svg", ".pdf")
 

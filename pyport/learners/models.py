@@ -100,7 +100,7 @@ def fit_model(
 ) -> Fit:
     """Fit one of `defaults.MODELS`.
 
-    Only the descents use `seed` and `on_progress`, and only batch's second cost curve `held_out`.
+    `seed` and `on_progress` are for the descents, and `held_out` is for batch's second cost curve.
     """
     design, codes = training.design, training.codes
     if name in _COVARIANCES:

@@ -119,7 +119,7 @@ def _maximise(basis: Basis, signs: Floats) -> _Maximum | _Separation:
         with likelihood_of(basis.design, codes, 2) as likelihood:
             start = basis.from_plain(weights)[None]
             attempt = newton(Objective(likelihood, penalty=0), start, basis.terms)
-        [reached], [move] = attempt.weights, attempt.last_move
+        reached, move = attempt.weights[0], attempt.last_move[0]
         margins = signs * _scores(basis.design, reached)  # The log-odds of each row's own class.
         if margins.min() > 0:
             return _Separation(margins > 0)

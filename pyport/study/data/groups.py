@@ -40,7 +40,7 @@ def identifier(raw: RawTable, names: list[str], rows: Ints, remarks: Remarks) ->
     repeating = {}
     for name in filter(named_like_identifier, names):
         codes = raw.identities(name)[is_used]
-        sizes = np.unique(codes[codes != MISSING], return_counts=True)[1]
+        _, sizes = np.unique(codes[codes != MISSING], return_counts=True)
         if len(sizes) > 1 and sizes.max() > 1:
             repeating[name] = len(sizes)
     if len(repeating) > 1:
@@ -121,5 +121,5 @@ def _numbered(cells: Ints) -> Ints:
     is_empty = (cells == MISSING).all(axis=0)
     empty_row_numbers = np.where(is_empty, np.cumsum(is_empty), 0)
     for codes in (*cells, empty_row_numbers):
-        groups = np.unique(groups * (codes.max() + 2) + codes, return_inverse=True)[1]
+        _, groups = np.unique(groups * (codes.max() + 2) + codes, return_inverse=True)
     return groups

@@ -78,7 +78,7 @@ def _restates(cells: Floats, codes: Ints, is_number: bool, least_evidence: float
     if _agrees(is_commonest, codes, ALWAYS, least_evidence + np.log(len(sizes) / 2)):
         return True
     is_known = ~np.isnan(cells)
-    ranks = np.unique_inverse(cells[is_known]).inverse_indices
+    _, ranks = np.unique(cells[is_known], return_inverse=True)
     codes = codes[is_known]
     if is_number and (ranks.max() + 1 >= MANY_VALUES or _follows_order(ranks, codes)):
         return False  # It is a measurement.
@@ -100,7 +100,7 @@ def _names_subjects(
         # A value that repeats only within a group, as a subject's age does, tells nothing.
         keys = pd.DataFrame({"cell": cells[rows], "unit": units[rows], "class": codes[rows]})
         rows = rows[~keys.duplicated()]
-    values = np.unique_inverse(cells[rows]).inverse_indices
+    _, values = np.unique(cells[rows], return_inverse=True)
     codes = codes[rows]
     if not _has_many_repeats(values):
         return False
@@ -127,7 +127,8 @@ def _follows_order(ranks: Ints, codes: Ints) -> bool:
     """Whether neighbouring values tend to have the same class, as those of a measurement do."""
     counts = pd.Series(ranks * (codes.max() + 1) + codes).value_counts()
     values, classes = np.divmod(counts.index.to_numpy(), codes.max() + 1)
-    commonest = classes[np.unique(values, return_index=True)[1]]
+    _, firsts = np.unique(values, return_index=True)  # The counts come largest first.
+    commonest = classes[firsts]
     changes = np.count_nonzero(np.diff(commonest))
     by_chance = (len(commonest) - 1) * _chance_of_differing(commonest)
     fewest = len(np.unique(commonest)) - 1

@@ -1,6 +1,7 @@
 """Pooling rare categories and scaling, both learnt from the training rows alone."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
@@ -59,8 +60,13 @@ def training_set(pooled: Table) -> TrainingSet:
     return TrainingSet(pooled.values, schema.category_counts, pooled.codes, schema.names)
 
 
-def encode(training: Table, scored: Table) -> tuple[TrainingSet, HeldOut]:
+class Sides(NamedTuple):
+    training: TrainingSet
+    scored: HeldOut
+
+
+def encode(training: Table, scored: Table) -> Sides:
     """Both sides of a split, pooled and scaled by what the training side shows."""
     training, scored = pool(training, scored)
     scaled = training_set(training)
-    return scaled, HeldOut(scaled.scaling.encode(scored.values), scored.codes)
+    return Sides(scaled, HeldOut(scaled.scaling.encode(scored.values), scored.codes))

@@ -106,7 +106,8 @@ def regression_lines(fitted: Regression, model: Model) -> list[str]:
     influence = np.append(np.inf, np.abs(fitted.table["estimate"].iloc[1:]) / of_terms)
     table = fitted.table.copy()
     table.loc[fitted.is_biased, ["low", "high"]] = np.nan
-    shown, notes = _most_influential(table, influence, "coefficients")
+    shown = _most_influential(table, influence)
+    notes = _notes_on_cut(table, "coefficients")
 
     rows = [["", "estimate", "std. error", "p-value", "odds ratio", "95% interval"]]
     for term in shown.itertuples():
@@ -136,7 +137,8 @@ def weight_lines(weights: pd.DataFrame, model: Model, rows: int) -> list[str]:
         heading = f"Weights for {scored}, from all {rows:,} rows, in the columns' units:"
         influence = np.append(np.inf, spread / np.where(factors > 0, factors, np.inf))
 
-    shown, notes = _most_influential(weights, influence, "weights")
+    shown = _most_influential(weights, influence)
+    notes = _notes_on_cut(weights, "weights")
     if shown.shape[1] > MOST_CLASSES:
         shown = shown.iloc[:, : MOST_CLASSES // 2]
         notes.append(f"These are the first {shown.shape[1]} of {weights.shape[1]} classes.")
@@ -156,14 +158,16 @@ def _ratio_form(*ratios: float) -> str:
     return f".{max(4, 2 - math.floor(math.log10(min(gaps, default=1))))}g"
 
 
-def _most_influential(
-    table: pd.DataFrame, influence: Floats, attribute: str
-) -> tuple[pd.DataFrame, list[str]]:
-    """The table, or if it is long its rows of most influence, and a note that says so."""
+def _most_influential(table: pd.DataFrame, influence: Floats) -> pd.DataFrame:
+    """The table or, if it is long, its rows of most influence."""
+    order = np.argsort(-influence, kind="stable")
+    return table if len(table) <= _MOST_TERMS else table.iloc[order[:_SHOWN_WHEN_CUT]]
+
+
+def _notes_on_cut(table: pd.DataFrame, attribute: str) -> list[str]:
     if len(table) <= _MOST_TERMS:
-        return table, []
-    order = np.argsort(-influence, kind="stable")[:_SHOWN_WHEN_CUT]
-    return table.iloc[order], [
+        return []
+    return [
         f"These are the {_SHOWN_WHEN_CUT} of {len(table):,} terms that count for most.",
         f"--csv writes them all, and in Python they are in .{attribute}.",
     ]

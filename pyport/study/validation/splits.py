@@ -81,7 +81,8 @@ def _grouped_turns(codes: Ints, groups: Ints, rng: RandomStream) -> Floats:
     group_turns = _stratified_turns(_rarest_classes(codes, groups), rng)
     row_turns = _stratified_turns(codes, rng)
     order = np.lexsort((row_turns, group_turns[groups]))
-    first_of_class = order[np.unique(codes[order], return_index=True)[1]]
+    _, firsts = np.unique(codes[order], return_index=True)
+    first_of_class = order[firsts]
 
     # The groups that supply those rows can never be held out, so they are used up first.
     group_turns[groups[first_of_class]] -= 2
