@@ -9,7 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport import limits
-from pyport.checks import Bools, Floats
+from pyport.checks import Bools, Floats, Ints
 from pyport.files import PathLike
 from pyport.schema import numbers
 from pyport.schema.levels import as_factor, normal_form
@@ -23,8 +23,6 @@ if TYPE_CHECKING:
 
 _HEAD_ROWS = 2 * limits.CATEGORIES  # Enough to tell whether a column's values repeat.
 _FEW_CELLS = 2_000  # In so small a table, categories need not repeat.
-_MANY_CELLS = 1_000_000
-_LARGEST_INTEGER = 10**EXACT_DIGITS - 1
 
 
 def read_table(
@@ -79,22 +77,11 @@ def read_table(
     batches = numbers.in_batches(lambda names: _blocks(raw, names), raw.columns)
     frame = pd.concat([block for blocks in batches for block in blocks], axis=1)
     if raw.row_names is not None:
-        frame.index = pd.Index(_index_values(raw.row_names).to_pandas())
+        row_names = pc.utf8_trim_whitespace(raw.row_names)
+        integers = _integers(row_names)
+        frame.index = pd.Index(row_names.to_pandas() if integers is None else integers)
     frame.attrs["remarks"] = raw.remarks
     return frame
-
-
-def _index_values(row_names: pa.ChunkedArray) -> pa.ChunkedArray:
-    """Whole numbers, if they print as the rows' names were typed, and otherwise that text."""
-    names = pc.utf8_trim_whitespace(row_names)
-    if names.null_count or numbers.starts_with_word(names):
-        return names
-    try:
-        integers = names.cast(pa.int64())
-    except pa.ArrowInvalid:
-        return names
-    is_short = pc.max(pc.binary_length(names)).as_py() <= EXACT_DIGITS
-    return integers if is_short and integers.cast(pa.string()).equals(names) else names
 
 
 def _blocks(raw: FileTable, names: list[str]) -> list["pd.DataFrame"]:
@@ -126,33 +113,51 @@ def _any_column(raw: FileTable, name: str) -> "pd.DataFrame":
     return _number_blocks(values, [name])[0]
 
 
-def _bare_columns(raw: FileTable, names: list[str]) -> Floats | None:
+def _bare_columns(raw: FileTable, names: list[str]) -> Ints | Floats | None:
     """The columns' numbers, if each cell is a bare one or null, and none is a code."""
     cells = numbers.end_to_end([raw.texts(name) for name in names])
     if numbers.starts_with_word(cells):
         return None
-    values = _plain_numbers(raw, cells)
-    columns = values.reshape(len(names), -1)
-    is_unread = np.isnan(values)
-    if np.count_nonzero(is_unread) == cells.null_count:
-        return columns
+    if (integers := _integers(cells)) is not None:
+        return integers.reshape(len(names), -1)
 
-    others = numbers.bare_numbers(cells.filter(is_unread), raw.marks)
-    if others is None:
+    head = cells[:_HEAD_ROWS].drop_null()
+    if len(head) and repeats(len(pc.unique(head)), len(head)):  # Then each text is read once.
+        encoded = cells.dictionary_encode().chunks  # They share one dictionary.
+        texts = encoded[0].dictionary
+        values = numbers.bare_numbers(pa.chunked_array([texts]), raw.marks)
+        if values is None or np.isnan(values).any() or _are_codes(texts, values):
+            return None
+        codes = pa.chunked_array([chunk.indices for chunk in encoded])
+        return numbers.writable(pc.take(values, codes)).reshape(len(names), -1)
+
+    values = numbers.bare_numbers(cells, raw.marks)
+    if values is None:
         return None
-    values[is_unread] = others
-    has_no_number = np.isnan(columns[:, :_HEAD_ROWS]).all(axis=1)
-    return None if has_no_number.any() or _holds_codes(raw, names, columns) else columns
+    values = values.reshape(len(names), -1)
+    has_no_number = np.isnan(values[:, :_HEAD_ROWS]).all(axis=1)
+    return None if has_no_number.any() or _holds_codes(raw, names, values) else values
 
 
-def _plain_numbers(raw: FileTable, cells: pa.ChunkedArray) -> Floats:
-    """What the compiled reader makes of the cells. A short table is not worth loading it for."""
-    decimal = raw.marks.decimal or raw.marks.customary
-    if decimal is None or len(raw) * len(raw.names) < _MANY_CELLS:
-        return np.full(len(cells), np.nan)
-    from pyport.schema.plain_numerals import read_plain
+def _integers(cells: pa.ChunkedArray) -> Ints | None:
+    """Cells that are all whole numbers, of which none is a code."""
+    if cells.null_count:
+        return None
+    try:
+        cells[: numbers.PROBE_CELLS].cast(pa.int64())
+        values = numbers.writable(cells.cast(pa.int64()))
+    except pa.ArrowInvalid:
+        return None
+    longest = _longest(cells)
+    if longest > EXACT_DIGITS:
+        return None
+    # This also finds 0x1F, which Arrow takes for a number.
+    is_padded = longest > 1 and _longest(cells.filter(pc.starts_with(cells, "0"))) > 1
+    return None if is_padded else values
 
-    return read_plain(cells, decimal)
+
+def _longest(cells: pa.ChunkedArray) -> int:
+    return pc.max(pc.binary_length(cells)).as_py() or 0
 
 
 def _holds_codes(raw: FileTable, names: list[str], values: Floats) -> bool:
@@ -180,24 +185,23 @@ def _are_codes(texts: pa.Array, values: Floats) -> bool:
     return len(levels) > len(np.unique(values[is_shared]))
 
 
-def _are_whole(values: Floats) -> Bools:
+def _are_whole(values: Ints | Floats) -> Bools:
     return np.asarray(~(values > np.floor(values)).any(axis=-1))
 
 
-def _number_blocks(values: Floats, names: list[str]) -> list["pd.DataFrame"]:
+def _number_blocks(values: Ints | Floats, names: list[str]) -> list["pd.DataFrame"]:
     import pandas as pd
 
-    if not _are_whole(values[:, :_HEAD_ROWS]).any():
+    if values.dtype.kind == "i":
         return [pd.DataFrame(values.T, columns=names, copy=False)]
-    integers = numbers.pooled(values.size, np.int64).reshape(values.shape)
-    with np.errstate(invalid="ignore"):
-        np.clip(values, -_LARGEST_INTEGER, _LARGEST_INTEGER, out=integers, casting="unsafe")
-    is_integer = (integers == values).all(axis=1)
+    is_integer = _are_whole(values[:, :_HEAD_ROWS])
+    for j in np.flatnonzero(is_integer):  # A missing number is not below the limit either.
+        is_integer[j] = _are_whole(values[j]) and np.abs(values[j]).max() < 10**EXACT_DIGITS
     blocks = []
     for as_integers, run in groupby(range(len(names)), is_integer.__getitem__):
         columns = list(run)
         part = slice(columns[0], columns[-1] + 1)
-        block = integers[part] if as_integers else values[part]
+        block = values[part].astype(np.int64) if as_integers else values[part]
         blocks.append(pd.DataFrame(block.T, columns=names[part], copy=False))
     return blocks
 

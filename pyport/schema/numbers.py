@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from numpy.typing import DTypeLike, NDArray
+from numpy.typing import NDArray
 
 from pyport.checks import Bools, Floats
 from pyport.tables.number_format import (
@@ -21,8 +21,8 @@ from pyport.tables.number_format import (
 from pyport.threads import mapper
 
 MISSING_NUMBERS = pa.array(sorted(MISSING_NUMBER))
+PROBE_CELLS = 64  # A failing cast or match is slow, so these are tried first.
 
-_PROBE_CELLS = 64  # A failing cast or match is slow, so these are tried first.
 _BATCH_CELLS = 2**16
 _MARK_NAMES = {".": "point", ",": "comma"}
 
@@ -81,7 +81,7 @@ def bare_numbers(cells: pa.ChunkedArray, marks: Marks) -> Floats | None:
     This is the quick way. None says that the cells need `numerals`, or are no numbers.
     """
     decimal = marks.decimal or marks.customary
-    if starts_with_word(cells) or _cast(without_missing(cells[:_PROBE_CELLS]), decimal) is None:
+    if starts_with_word(cells) or _cast(without_missing(cells[:PROBE_CELLS]), decimal) is None:
         return None
     values = _cast(cells, decimal)
     return _cast(without_missing(cells), decimal) if values is None else values
@@ -121,7 +121,7 @@ def numerals(cells: pa.ChunkedArray, marks: Marks) -> pa.ChunkedArray:
 
 def decimal_mark(cells: pa.ChunkedArray, marks: Marks) -> str:
     """The mark that the user gave, or that the column shows, or else that the file shows."""
-    for part in (cells[:_PROBE_CELLS], cells):
+    for part in (cells[:PROBE_CELLS], cells):
         fits = {mark: matches(part, NUMBER[mark], missing=True) for mark in ".,"}
         words = ~(fits["."] | fits[","])
         if words.any():
@@ -150,14 +150,17 @@ def rewritten(cells: pa.ChunkedArray, decimal: str) -> pa.ChunkedArray:
 
 
 def as_floats(plain: pa.ChunkedArray) -> Floats:
-    """The result of `numerals` as numbers, correctly rounded, with NaN for null."""
-    chunks = [chunk.to_numpy(zero_copy_only=False) for chunk in plain.cast(pa.float64()).chunks]
-    return np.concatenate(chunks, out=pooled(len(plain), np.float64))
+    """The result of `numerals` as numbers, correctly rounded."""
+    return writable(plain.cast(pa.float64()))
 
 
-def pooled(count: int, dtype: DTypeLike) -> NDArray[Any]:
-    """An empty array in memory from Arrow's pool, which is quicker to get than NumPy's."""
-    return np.frombuffer(pa.allocate_buffer(count * np.dtype(dtype).itemsize), dtype)
+def writable(numbers: pa.ChunkedArray) -> NDArray[Any]:
+    """Integers, or floats with NaN for null, in memory from Arrow's pool, which is quick to get."""
+    dtype = np.dtype(numbers.type.to_pandas_dtype())
+    out = np.frombuffer(pa.allocate_buffer(len(numbers) * dtype.itemsize), dtype)
+    return np.concatenate(
+        [chunk.to_numpy(zero_copy_only=False) for chunk in numbers.chunks], out=out
+    )
 
 
 def matches(cells: pa.Array | pa.ChunkedArray, pattern: str, *, missing: bool = False) -> Bools:

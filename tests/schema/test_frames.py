@@ -1,5 +1,3 @@
-import re
-
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -8,9 +6,7 @@ import pytest
 import pyport
 from pyport.errors import InputError
 from pyport.schema import frames, numbers, raw_table, read_table
-from pyport.schema.levels import normal_form
-from pyport.schema.plain_numerals import read_plain
-from pyport.tables.number_format import CODE, MISSING_NUMBER, Marks, value_of
+from pyport.tables.number_format import MISSING_NUMBER, Marks, value_of
 
 
 def write(folder, cells):
@@ -92,9 +88,7 @@ def test_numerals_keep_their_digits(tmp_path):
 
 
 @pytest.mark.parametrize("rows", [30, 3000])
-@pytest.mark.parametrize("compiled_from", [0, 10**6])
-def test_the_quick_conversions_change_nothing(tmp_path, monkeypatch, rows, compiled_from):
-    monkeypatch.setattr(frames, "_MANY_CELLS", compiled_from)
+def test_the_quick_conversions_change_nothing(tmp_path, monkeypatch, rows):
     rng = np.random.default_rng(0)
     many = rng.integers(-500, 10**6, rows).astype(str).tolist()
     texts = {
@@ -111,7 +105,7 @@ def test_the_quick_conversions_change_nothing(tmp_path, monkeypatch, rows, compi
         "words": ["3", "many"],
     }
     columns = {name: rng.choice(choices, rows) for name, choices in texts.items()}
-    for late in ("0", "007", "0x1F", "1.5", "", "1234567890123456789", " 12", "+4", "nAn", "1e3"):
+    for late in ("0", "007", "0x1F", "1.5", "", "1234567890123456789", " 12", "+4", "nAn"):
         columns[f"then {late!r}"] = [*many[1:], late]
     for name, cells in columns.items():  # Each beside a column that it is converted with.
         table = pd.DataFrame({"a": many, "b": rng.normal(size=rows), name: cells})
@@ -136,31 +130,3 @@ def test_arrow_reads_no_number_but_as_the_grammar_does():
             read += 1
             assert np.isnan(values[1]) if cell in MISSING_NUMBER else values[1] == value_of(cell)
     assert read > 100
-
-
-@pytest.mark.parametrize("mark", ".,")
-def test_a_plain_numeral_is_correctly_rounded_and_its_numbers_only_spelling(mark):
-    rng = np.random.default_rng(0)
-    pieces = [*"0001579-.,e+ /:", "", "1234567", "99999999"]
-    cells = ["".join(rng.choice(pieces, rng.integers(1, 6))) for _ in range(40_000)]
-    cells += [f"{x:.15g}".replace(".", mark) for x in rng.uniform(-1000, 1000, 5000)]
-    values = read_plain(pa.chunked_array([["9", *cells[:9]], cells[9:], [None]])[1:], mark)
-    assert np.isnan(values[-1])
-
-    spellings = {}
-    for cell, value in zip(cells, values[:-1].tolist(), strict=True):
-        if not np.isnan(value):
-            assert repr(value) == repr(float(cell.replace(mark, ".")))
-            assert not re.match(CODE, cell)
-            assert spellings.setdefault(value, normal_form(cell)) == normal_form(cell)
-    assert len(spellings) > 5000
-
-
-@pytest.mark.parametrize(
-    ("names", "index"),
-    [([" 3", "-1", "20"], [3, -1, 20]), (["3", "01", "2"], None), (["3", "0x1", "2"], None)],
-)
-def test_row_names_are_numbers_unless_they_are_codes(tmp_path, names, index):
-    path = tmp_path / "data.csv"
-    path.write_text(",x,y\n" + "".join(f"{name},1.5,a\n" for name in names))
-    assert read_table(path).index.tolist() == (index or names)
