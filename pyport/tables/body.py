@@ -21,6 +21,7 @@ from pyport.threads import mapper
 
 _BLOCK_BYTES = 2**20
 _BLOCK_BYTES_PER_COLUMN = 2**12  # Arrow pays for each column in each block.
+_USUAL_CELL_BYTES = 8
 
 
 @dataclass(frozen=True)
@@ -109,12 +110,15 @@ def _bytes_of(cells: pa.Array) -> NDArray[np.int8]:
     return np.frombuffer(cells.buffers()[2] or b"", np.int8)
 
 
+def _block_bytes(width: int) -> int:
+    return max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN)
+
+
 def _blocks(source: Source, start: int, end: int, width: int) -> list[pa.Buffer]:
     """The text between two offsets, cut at the ends of lines."""
-    size = max(_BLOCK_BYTES, width * _BLOCK_BYTES_PER_COLUMN)
     text, blocks = pa.py_buffer(source.text), []
     while start < end:
-        last_line = next(source.lines(min(start + size, end), end), None)
+        last_line = next(source.lines(min(start + _block_bytes(width), end), end), None)
         stop = end if last_line is None else last_line.end()
         blocks.append(text[start:stop])
         start = stop
@@ -122,8 +126,9 @@ def _blocks(source: Source, start: int, end: int, width: int) -> list[pa.Buffer]
 
 
 def _joined_blocks(rows: Iterator[list[str]], width: int) -> list[pa.Buffer]:
+    rows_in_block = 1 + _block_bytes(width) // (width * _USUAL_CELL_BYTES)
     blocks = []
-    while text := joined(islice(rows, _BLOCK_BYTES // width)):
+    while text := joined(islice(rows, rows_in_block)):
         blocks.append(pa.py_buffer(text))
     return blocks
 
