@@ -142,9 +142,8 @@ def likelihood_of(design: Design, codes: Ints, classes: int) -> Iterator[Likelih
 
 
 def _blocks_of(design: Design, classes: int) -> list[slice]:
-    # A block must be worth the Gram matrix that it adds, and centring categories takes four passes.
-    gram_passes = 4 if design.is_sparse else 1
-    cells = max(4 * BLOCK_CELLS, gram_passes * design.layout.features**2)
+    # A block is worth at least the Gram matrix that it adds to the total.
+    cells = max(4 * BLOCK_CELLS, design.layout.features**2)
     return row_blocks(len(design), design.layout.columns + 3 * classes, cells)
 
 

@@ -34,19 +34,11 @@ def independent_terms(products: Floats, terms: Ints) -> Ints:
     lengths = np.sqrt(products.diagonal()[terms])
     cosines = products[np.ix_(terms, terms)] / lengths / lengths[:, None]
     cosines[np.diag_indices(len(terms))] += _GRAM_TOLERANCE
-    # Column j of the inverse root holds the multiples that leave the new part of term j, divided by
+    # Column j of the inverse factor has the multiples that leave the new part of term j, divided by
     # that part's length. Rounding error grows with those multiples, and so does the part that the
     # raised diagonal adds. A term is independent if its own part is the larger.
-    added_share = _GRAM_TOLERANCE * np.sum(inverse_root(cosines) ** 2, axis=0)
+    added_share = _GRAM_TOLERANCE * np.sum(np.linalg.inv(cholesky(cosines)) ** 2, axis=0)
     return terms[added_share < 1 / 2]
-
-
-def inverse_root(matrix: Floats) -> Floats:
-    """The upper triangle L such that L L' is the matrix's inverse."""
-    from scipy.linalg.lapack import dtrtri  # Slow to load, and no other model needs it.
-
-    inverse: Floats = dtrtri(cholesky(matrix), overwrite_c=True)[0]
-    return inverse
 
 
 def cholesky(matrix: Floats) -> Floats:
@@ -102,7 +94,7 @@ class Basis:
     def inverse_root(self, products: Floats) -> Floats:
         """L such that L L' inverts the terms' part of `products`, with 0 for other features."""
         root = np.zeros((len(products), len(self.terms)))
-        root[self.terms] = inverse_root(products[np.ix_(self.terms, self.terms)])
+        root[self.terms] = np.linalg.inv(cholesky(products[np.ix_(self.terms, self.terms)]))
         return root
 
     def null_space(self, dropped: Ints) -> Floats:
