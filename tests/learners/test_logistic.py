@@ -151,9 +151,10 @@ def test_it_penalises_exactly_when_a_linear_program_finds_separation(change):
     assert 3 < sum(verdicts) < 33
 
 
-def test_an_extreme_outlier_is_not_separation():
+@pytest.mark.parametrize("outlier", [1e7, 1e9, 1e11])
+def test_an_extreme_outlier_is_not_separation(outlier):
     X, y = blobs(200, 1)
-    with_outlier = of_matrix(np.r_[X, [[1e7]]], np.r_[y, 1])
+    with_outlier = of_matrix(np.r_[X, [[outlier]]], np.r_[y, 1])
     assert_close(weights(with_outlier), weights(of_matrix(X, y)), SAME_OPTIMUM)
 
 

@@ -61,7 +61,8 @@ def fit_glm(
     basis = Basis(design, terms)
     unaliased = basis.terms
     rows = np.arange(len(design))  # Those that are not known to be separated.
-    while isinstance(outcome := _maximise(basis, signs[rows]), _Separation):
+    start = np.zeros(1 + layout.features)
+    while isinstance(outcome := _maximise(basis, signs[rows], start), _Separation):
         rows = rows[~outcome.is_separated]
         if not len(rows):
             break
@@ -92,6 +93,12 @@ def fit_glm(
     )
 
 
+def proved_maximum(design: Design, terms: Ints, targets: Bools, start: Floats) -> Floats | None:
+    """The best weights for these terms, or None if some rows are proved to be separated."""
+    outcome = _maximise(Basis(design, terms), np.where(targets, 1.0, -1.0), start)
+    return outcome.weights if isinstance(outcome, _Maximum) else None
+
+
 def _uncentred_design(values: Floats, layout: Layout) -> Design:
     """`glm`'s own columns. Numbers are brought near 1 by a power of two, which loses nothing."""
     _, exponents = np.frexp(np.abs(layout.numbers_of(values)).max(axis=1))
@@ -111,10 +118,9 @@ class _Separation(NamedTuple):
     is_separated: Bools  # For each row. Others may come to light once these are gone.
 
 
-def _maximise(basis: Basis, signs: Floats) -> _Maximum | _Separation:
+def _maximise(basis: Basis, signs: Floats, weights: Floats) -> _Maximum | _Separation:
     """Run Newton's method until it settles, or until some rows are proved to be separated."""
     codes = (signs > 0).astype(np.int64)
-    weights = np.zeros(1 + basis.plain.shape[1])
     for _ in range(_MOST_RUNS):
         with likelihood_of(basis.design, codes, 2) as likelihood:
             start = basis.from_plain(weights)[None]

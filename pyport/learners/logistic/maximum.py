@@ -68,9 +68,17 @@ def _fit(design: Design, codes: Ints, classes: int, separable: bool) -> _Solutio
                     break
                 if attempt.is_separated:
                     continue
-            attempt = newton(objective, start, _free_terms(objective))
+            terms = _free_terms(objective)
+            attempt = newton(objective, start, terms)
             if attempt.is_maximum:
                 break
+            # To Newton's method, one very far outlier looks like a few separated rows.
+            if classes == 2 and not attempt.is_separated:
+                from pyport.learners.logistic.glm import proved_maximum  # Slow to load.
+
+                weights = proved_maximum(design, terms, codes == 1, attempt.weights[0])
+                if weights is not None:
+                    return _Solution(weights[None], penalised=False)
     return _Solution(attempt.weights, penalised=penalty > 0)
 
 

@@ -72,7 +72,7 @@ class Attempt(NamedTuple):
     weights: Floats
     last_move: Floats  # Where there is no maximum, this points the way that the weights run.
     is_maximum: bool
-    is_separated: bool = False  # L-BFGS stopped because the weights classify every row.
+    is_separated: bool = False  # The weights classify every row, and no penalty holds them.
 
 
 def lbfgs(objective: Objective, start: Floats) -> Attempt:
@@ -138,7 +138,8 @@ def newton(objective: Objective, start: Floats, terms: Ints) -> Attempt:
         while (now := objective.evaluate(weights + step)).cost > highest_cost:
             step /= 2
         weights += step
-    return Attempt(weights, step, is_maximum=is_penalised)
+    is_separated = not is_penalised and now.misclassified == 0
+    return Attempt(weights, step, is_maximum=is_penalised, is_separated=is_separated)
 
 
 def _newton_step(objective: Objective, terms: Ints, gradient: Floats) -> Floats:

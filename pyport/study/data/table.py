@@ -63,8 +63,9 @@ def read_features(raw: RawTable, kinds: dict[str, Kind], rows: Ints, remarks: Re
     check_size(len(names), len(rows))
     is_number = np.array([kinds[name] is Kind.NUMBER for name in names], bool)
     columns = [Column(name, None) for name in names]
+    numbers = raw.numbers(list(compress(names, is_number))).take(rows, axis=1)
     values = np.empty((len(names), len(rows)))
-    values[is_number] = raw.numbers(list(compress(names, is_number))).take(rows, axis=1)
+    values[is_number] = numbers
     for j in np.flatnonzero(~is_number):
         factor = raw.factor(names[j]).on(rows)
         what = f"categories are in column {names[j]!r}"
