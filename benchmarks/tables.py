@@ -48,6 +48,7 @@ def _reading(bench: Bench, folder: Path) -> None:
     tables = {
         "500 x 20": lambda: bench.table(500, 20),
         "1,000,000 x 20": lambda: bench.table(1_000_000, 20),
+        "300,000 x 20 at full precision": lambda: bench.table(300_000, 20).iloc[:, :-1] / 3,
         "500,000 x 20 counts": lambda: _whole_numbers(bench, 500_000, 10),
         "500,000 x 20 large whole numbers": lambda: _whole_numbers(bench, 500_000, 100_000),
         "200 x 50,000": lambda: bench.table(200, 50_000),

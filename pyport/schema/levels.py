@@ -190,19 +190,9 @@ def positions(values: Iterable[Level], known: Sequence[Level], spellings: Spelli
 
 
 def find_levels(wanted: Iterable[object], levels: Sequence[Level]) -> list[int]:
-    """The position of each class or column that a user names, in any spelling that fits only one.
+    """The position of each class or column that a user names, or UNKNOWN.
 
-    Parameters
-    ----------
-    wanted : iterable
-        The names, as text or numbers.
-    levels : sequence
-        The levels or the column names to look among.
-
-    Returns
-    -------
-    list of int
-        A position for each name, or UNKNOWN.
+    Any spelling will do that fits only one.
     """
     found = positions(map(as_level, wanted), levels, "by-value")
     return [k if k >= 0 else UNKNOWN for k in found]

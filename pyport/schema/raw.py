@@ -327,25 +327,7 @@ def raw_table(
 ) -> RawTable:
     """Any table that a user may pass, ready to be read column by column.
 
-    Parameters
-    ----------
-    data : path, DataFrame, array or list of rows
-        The table. A RawTable is passed through.
-    where : str
-        What messages are to call it.
-    options : ReadOptions, optional
-        For a path, what is not to be guessed.
-    to_predict : collection of str
-        For a path, the columns of a model that is to answer for each row, as for `read_cells`.
-
-    Returns
-    -------
-    RawTable
-
-    Raises
-    ------
-    InputError
-        If `data` is no table, has no rows, or has two columns of one name.
+    `where` is what messages are to call it. The other arguments are for a path, as in `read_cells`.
     """
     if isinstance(data, RawTable):
         renamed = copy.copy(data)

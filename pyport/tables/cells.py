@@ -64,25 +64,8 @@ def read_cells(
 ) -> Cells:
     """Find the table in a text file or a spreadsheet.
 
-    Parameters
-    ----------
-    path : str or PathLike
-        The file.
-    options : ReadOptions, optional
-        What is not to be guessed.
-    to_predict : collection of str
-        A model's columns, if it is to answer for each row. They then show which line is the header,
-        and rows of empty cells above the last row of data are kept.
-
-    Returns
-    -------
-    Cells
-        The names and the text of each column, with remarks on what was skipped or assumed.
-
-    Raises
-    ------
-    InputError
-        If the file cannot be read, or its layout is unclear.
+    `to_predict` names a model's columns, if it is to answer for each row. They then show which line
+    is the header, and rows of empty cells above the last row of data are kept.
     """
     data = files.read_bytes(path)
     options = options or ReadOptions()
