@@ -55,8 +55,15 @@ def draw_indices(
         _draw_with_replacement(state, rejection, population, out)
     else:
         deal(state, rejection, np.arange(int(items)), out)
-    out += first
+    _shift(out, first)
     return out
+
+
+@kernel()
+def _shift(indices: Ints, step: int) -> None:
+    """NumPy's `+=` takes twice as long as the draw of one index."""
+    for i in range(len(indices)):
+        indices[i] += step
 
 
 @kernel(atomic=True)

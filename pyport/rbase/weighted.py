@@ -11,7 +11,7 @@ import numpy as np
 from numba.extending import overload, register_jitable
 
 from pyport.checks import Floats, Ints
-from pyport.compiled import kernel, prefetch
+from pyport.compiled import kernel
 from pyport.rbase.arguments import SampleError
 from pyport.rbase.twister import State, next_bits, next_uniform
 
@@ -103,9 +103,8 @@ def _sift_down(values: Floats, order: Ints, parent: int, end: int) -> None:
     value, position = values[parent], order[parent]
     child = 2 * parent + 1
     while child < end:
-        prefetch(values, 8 * child + 7)  # Its descendants, three levels down.
-        if child + 1 < end:
-            child += values[child + 1] < values[child]  # No branch: it is unpredictable.
+        if child + 1 < end and values[child + 1] < values[child]:
+            child += 1
         if values[child] >= value:
             break
         values[parent], order[parent] = values[child], order[child]
