@@ -71,3 +71,10 @@ def test_scaling_is_remarked_at_the_sizes_where_either_error_moves(seed):
     expected = tuple(step.size for step in steps if rows_moved(step) >= 6)
     assert 0 < len(expected) < len(steps)
     assert {one.defect: one.sizes for one in result.remarks} == {"test-set scaling": expected}
+
+
+def test_a_scaling_that_moves_no_row_across_a_boundary_is_not_remarked():
+    train, test = table(200, 2, gap=6), table(200, 2, seed=1, gap=6)
+    centre = train[["x1", "x2"]].mean()
+    test[["x1", "x2"]] = centre + 200 * (test[["x1", "x2"]] - centre)  # Its densities underflow.
+    assert touched(train, test, sizes=[200]) == {}
