@@ -10,7 +10,7 @@ from pyport.checks import Bools
 from pyport.errors import InputError
 from pyport.notebook.features import Checked
 from pyport.schema import MISSING, Factor, Level, RawTable
-from pyport.schema.levels import as_level, positions, sort_key
+from pyport.schema.levels import as_level, positions, recoded, sort_key
 from pyport.text import listing
 
 # read.csv takes these four for logical values, and leaves "true" and "True" as text.
@@ -32,7 +32,7 @@ class Labels:
             raise InputError(f"c0 and c1 are both {c0!r}: name the two classes")
         classes = [as_level(c0)] if c1 is None else [as_level(c0), as_level(c1)]
         class_of_level = positions(self.factor.levels, classes, self.table.spellings or "by-value")
-        codes = np.array([*class_of_level, MISSING])[self.factor.codes]  # MISSING indexes the last.
+        codes = recoded(self.factor.codes, class_of_level)
         if codes.min() >= 0:
             return codes == 0
 
@@ -57,8 +57,8 @@ def read_labels(table: RawTable, name: str) -> Labels:
         return Labels(table, name, factor)
     levels = sorted(set(typed))  # T and TRUE are now one level, and so are 01 and 1.
     position = {level: k for k, level in enumerate(levels)}
-    recode = np.array([*(position[level] for level in typed), MISSING])
-    return Labels(table, name, Factor(levels, recode[factor.codes], factor.remarks))
+    codes = recoded(factor.codes, [position[level] for level in typed])
+    return Labels(table, name, Factor(levels, codes, factor.remarks))
 
 
 def _typed_as_in_r(levels: list[Level], decimal_mark: str) -> list[Level] | None:

@@ -121,7 +121,7 @@ class Schema(msgspec.Struct, frozen=True):
             return values
 
         row = int(is_new.argmax())
-        first = listing([raw.texts(name)[row].as_py().strip()])
+        first = raw.shown(name, row)
         cells = counted(int(is_new.sum()), "cell")
         found = f"Column {name!r} of {raw.where} has a new category, such as {first}, in {cells}"
         if column.pooled is not None:

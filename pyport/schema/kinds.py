@@ -9,6 +9,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from pyport.checks import Bools, Floats, Ints
+from pyport.schema.levels import code_counts
 from pyport.schema.numbers import MISSING_NUMBERS
 from pyport.schema.raw import RawTable, distinct_texts
 from pyport.tables.number_format import ANY_NUMBER, FRACTION, is_number
@@ -90,7 +91,7 @@ def content_kind(raw: RawTable, j: int) -> Kind:
         return Kind.NUMBER
 
     texts, codes = distinct_texts(raw.words(name))
-    counts = np.bincount(codes + 1, minlength=len(texts) + 1)[1:]
+    counts = code_counts(codes, len(texts))
     filled = counts.sum()
     if _holds_numbers(texts, counts):
         return Kind.NUMBER

@@ -49,7 +49,7 @@ class Distinct:
 
     def counts(self) -> list[int]:
         """The number of rows that have each value."""
-        return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:].tolist()
+        return code_counts(self.codes, len(self.values)).tolist()
 
 
 @dataclass(frozen=True)
@@ -63,10 +63,20 @@ class Factor:
     def on(self, rows: Bools | Ints | slice) -> "Factor":
         """Some of the rows, with the levels that occur in them."""
         codes = self.codes[rows]
-        used = np.flatnonzero(np.bincount(codes + 1, minlength=1)[1:])
+        used = np.flatnonzero(code_counts(codes, len(self.levels)))
         recode = np.full(len(self.levels) + 1, MISSING)
         recode[used] = np.arange(len(used))
         return Factor([self.levels[k] for k in used], recode[codes], self.remarks)
+
+
+def code_counts(codes: Ints, levels: int) -> Ints:
+    """How many rows have each code from 0 up. Those that are MISSING are not counted."""
+    return np.bincount(codes - MISSING, minlength=levels + 1)[1:]
+
+
+def recoded(codes: Ints, new_codes: Iterable[int]) -> Ints:
+    """Each code k replaced by the k-th of `new_codes`. MISSING indexes the last, and so stays."""
+    return np.array([*new_codes, MISSING])[codes]
 
 
 def as_factor(column: Distinct, name: str, spellings: Spellings) -> Factor:

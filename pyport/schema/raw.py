@@ -30,6 +30,7 @@ from pyport.schema.levels import (
     find_levels,
     identity_codes,
     positions,
+    recoded,
 )
 from pyport.schema.numbers import BadCell, CommaAmongPoints, Word
 from pyport.tables import Cells, Form, ReadOptions, read_cells
@@ -141,6 +142,10 @@ class RawTable(ABC):
         """The place of a cell, for a message. Rows count from 1, below the header."""
         return f"column {name!r}, row {row + 1} of {self.where}"
 
+    def shown(self, name: str, row: int) -> str:
+        """A filled cell's text, for a message."""
+        return listing([self.texts(name)[row].as_py().strip()])
+
     def numbers(self, names: Sequence[str], rewrite: _Rewrite = numbers.numerals) -> Floats:
         """A new array of shape (columns, rows): finite numbers, and NaN where missing."""
         is_plain = np.array([self.is_plain(name) for name in names], bool)
@@ -174,7 +179,7 @@ class RawTable(ABC):
 
     def refusal(self, name: str, bad: BadCell) -> InputError:
         """The error that names a bad cell, and shows it."""
-        cell = listing([self.texts(name)[bad.row].as_py().strip()])
+        cell = self.shown(name, bad.row)
         message = f"{self.place(name, bad.row)} holds {cell}, which {bad.problem}"
         if isinstance(bad, Word | CommaAmongPoints):
             message += ". To train on its values as categories, name it with --categorical"
@@ -188,7 +193,7 @@ class RawTable(ABC):
         """Each cell's position among the `known` levels, or MISSING, or UNKNOWN."""
         column = self._checked_distinct(name)
         found = positions(column.values, known, self.spellings or spellings)
-        codes = np.array([*found, MISSING])[column.codes]
+        codes = recoded(column.codes, found)
         if AMBIGUOUS in found and (codes == AMBIGUOUS).any():
             problem = "is the number of several categories: pass the file's path, or text"
             raise self.refusal(name, BadCell(int(np.argmax(codes == AMBIGUOUS)), problem))

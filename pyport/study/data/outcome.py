@@ -59,7 +59,7 @@ def read_test_outcome(raw: RawTable, schema: Schema, counts: Ints, remarks: Rema
     codes = raw.codes(name, schema.classes, schema.spellings)
     if (codes == UNKNOWN).any():
         row = int(np.argmax(codes == UNKNOWN))
-        typed = listing([raw.texts(name)[row].as_py().strip()])
+        typed = raw.shown(name, row)
         raise InputError(
             f"{raw.place(name, row)} holds the label {typed}, which training never saw: "
             f"use one of {listing(schema.classes)}, or leave the cell empty"
