@@ -31,7 +31,7 @@ def steps(data: Dataset, settings: Settings) -> Iterator[Step]:
         X, y = Checked(train.scaled[:size]), Checked(train.is_c0[:size])
         stream_before = rng.copy()
         w = logistic(X, y, size, c0, epsilon, eta, tau_max, rng=rng)
-        predicts_c0 = predict(w, test_data, c0=True, c1=False)
+        predicts_c0 = predict(w, test_data, c0=True, c1=False)  # Whatever the labels are.
         logistic_error = error_rate(predicts_c0, data.test.is_c0)
         bayesian_error = bayesian(
             X, y, test_data, test_label, c0, c1, on_fit=lambda *fit: fits.append(fit)

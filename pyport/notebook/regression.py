@@ -157,7 +157,7 @@ class Descent:
         decay: float = defaults.DECAY,
     ) -> None:
         generator = generator_of(rng)
-        self._record = record = np.zeros((), _DESCENT)[()]
+        self._record = record = np.zeros(1, _DESCENT)[0]
         record["epsilon"] = epsilon
         record["eta"] = eta
         record["decay"] = decay

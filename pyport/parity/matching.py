@@ -17,7 +17,7 @@ from pyport.notebook import Step
 from pyport.notebook.experiment import steps
 from pyport.parity.r_side import RSide
 from pyport.parity.report import relative_gaps
-from pyport.parity.seen import Loop, Outcome, Row, SeenCall
+from pyport.parity.seen import Loop, Row, SeenCall, SeenRun
 from pyport.parity.stages import StageComparison
 from pyport.parity.tolerance import ROUNDING
 
@@ -42,7 +42,7 @@ class Match(NamedTuple):
 class Matcher:
     """Holds loops against the port's steps and the table's rows."""
 
-    def __init__(self, r: RSide, comparison: StageComparison, outcome: Outcome) -> None:
+    def __init__(self, r: RSide, comparison: StageComparison, outcome: SeenRun) -> None:
         self._r = r
         self._comparison = comparison
         self._outcome = outcome

@@ -56,7 +56,7 @@ class Candidate(NamedTuple):
     fits: Loop  # Its calls to logistic, if any were seen.
 
 
-class Outcome:
+class SeenRun:
     def __init__(self, seen: dict[str, Any]) -> None:
         """From the value of r_reference's `outcome`."""
         table = seen["table"] or {}

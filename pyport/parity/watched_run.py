@@ -13,7 +13,7 @@ from pyport.notebook.settings import Settings
 from pyport.parity.matching import Matcher, agree
 from pyport.parity.r_side import RSide
 from pyport.parity.report import Report
-from pyport.parity.seen import Candidate, Outcome, sizes_of
+from pyport.parity.seen import Candidate, SeenRun, sizes_of
 from pyport.parity.stages import LOGISTIC_RESULTS, StageComparison, settle
 from pyport.schema import RawTable
 from pyport.text import size_ranges
@@ -37,7 +37,7 @@ class Trial(NamedTuple):
 def verify_notebook(r: RSide, given: dict[str, Any], train: RawTable, test: RawTable) -> Report:
     r.seed(Settings(**given))
     left_out = list(r.call("run_notebook"))
-    outcome = Outcome(r.call("outcome"))
+    outcome = SeenRun(r.call("outcome"))
     if reason := outcome.why_unfinished():
         report = Report(r.describe(), unverified=reason)
     else:
@@ -64,7 +64,7 @@ def _merit(trial: Trial) -> tuple[bool, bool, int]:
 
 def _trial(
     r: RSide,
-    outcome: Outcome,
+    outcome: SeenRun,
     candidate: Candidate,
     given: dict[str, Any],
     train: RawTable,
@@ -96,7 +96,7 @@ def _trial(
 
 
 def _explanation(
-    outcome: Outcome, comparison: StageComparison, matcher: Matcher, unseen: list[str]
+    outcome: SeenRun, comparison: StageComparison, matcher: Matcher, unseen: list[str]
 ) -> str | None:
     """What the first difference alone would misrepresent."""
     swapped = [(step.size, step.logistic_error, step.bayesian_error) for step in matcher.steps]

@@ -24,6 +24,8 @@ from pyport.study.validation.verdict import judge
 
 Models = ModelLike | Iterable[ModelLike] | Mapping[str, ModelLike]
 
+_MOST_REPEATS = 10_000
+_MOST_JOBS = 10_000
 _DEFAULT_SIZE_COUNT = 8
 _LARGEST_SHARE = 0.8  # Of the rows, for the last default size.
 _WORTH_WORKERS = 100_000  # Cells. Below this, starting processes outlasts the work.
@@ -83,7 +85,7 @@ def compare(
         If the table or a setting cannot be used, or if a column may leak the answer.
     """
     one_of("metric", metric, METRICS)
-    repeats = whole_number("repeats", repeats, 2, 10_000)
+    repeats = whole_number("repeats", repeats, 2, _MOST_REPEATS)
     seeds = RandomStream(seed).sample(LARGEST_INTEGER, repeats, replace=True).tolist()
     raw = raw_table(frame, "the data")
     problem = pose_problem(
@@ -133,7 +135,7 @@ def _curve(by_size: dict[int, RepeatedScores], names: list[str], metric: Metric)
 def _job_count(jobs: int | None, table: Table) -> int | None:
     if jobs is None:
         return -1 if table.values.size > _WORTH_WORKERS else None
-    if whole_number("jobs", jobs, -1, 10_000) == 0:
+    if whole_number("jobs", jobs, -1, _MOST_JOBS) == 0:
         raise InputError("jobs must be a number of processes, or -1 for all cores, not 0")
     return int(jobs)
 

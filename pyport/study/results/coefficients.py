@@ -102,8 +102,8 @@ def regression(model: Model, pooled: Table, problem: Problem) -> Regression:
 def regression_lines(fitted: Regression, model: Model) -> list[str]:
     """The table of coefficients as it prints."""
     factors = dict(zip(_feature_names(model), model.predictor.scaling.factors, strict=True))
-    of_terms = np.array([factors[term] or np.inf for term in fitted.table.index[1:]])
-    influence = np.append(np.inf, np.abs(fitted.table["estimate"].iloc[1:]) / of_terms)
+    of_terms = np.array([factors[term] for term in fitted.table.index[1:]])
+    influence = _influence(np.abs(fitted.table["estimate"].to_numpy()[1:]), of_terms)
     table = fitted.table.copy()
     table.loc[fitted.is_biased, ["low", "high"]] = np.nan
     shown = _most_influential(table, influence)
@@ -135,7 +135,7 @@ def weight_lines(weights: pd.DataFrame, model: Model, rows: int) -> list[str]:
             scored = "each class's score"
             spread = np.ptp(values[1:], axis=1)
         heading = f"Weights for {scored}, from all {rows:,} rows, in the columns' units:"
-        influence = np.append(np.inf, spread / np.where(factors > 0, factors, np.inf))
+        influence = _influence(spread, factors)
 
     shown = _most_influential(weights, influence)
     notes = _notes_on_cut(weights, "weights")
@@ -156,6 +156,12 @@ def _ratio_form(*ratios: float) -> str:
     """Four digits, or as many as it takes for two of them to show how a ratio differs from 1."""
     gaps = [abs(ratio - 1) for ratio in ratios if 0 < abs(ratio - 1) < math.inf]
     return f".{max(4, 2 - math.floor(math.log10(min(gaps, default=1))))}g"
+
+
+def _influence(sizes: Floats, factors: Floats) -> Floats:
+    """The slopes' sizes on scaled features, after an intercept that outranks them all."""
+    is_constant = factors == 0
+    return np.append(np.inf, sizes / np.where(is_constant, np.inf, factors))
 
 
 def _most_influential(table: pd.DataFrame, influence: Floats) -> pd.DataFrame:

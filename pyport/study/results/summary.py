@@ -82,7 +82,7 @@ def _about_the_table(problem: Problem) -> list[str]:
     if grouping.columns:
         names = listing(grouping.columns)
         shape.append(f"Splits and intervals go by {names}: {grouping.count:,} groups.")
-    elif len(table) - (grouping.count or len(table)) > _NOTABLE_COPIES * len(table):
+    elif grouping.count is not None and len(table) - grouping.count > _NOTABLE_COPIES * len(table):
         shape.append(f"Splits keep equal rows together: {grouping.count:,} differ.")
 
     counts = np.bincount(table.codes)

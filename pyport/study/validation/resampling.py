@@ -15,6 +15,7 @@ from pyport.learners.design import Design
 from pyport.learners.models import TrainingSet, fit_model
 from pyport.progress import progress_bar
 from pyport.rbase import RandomStream
+from pyport.rbase.arguments import LARGEST_INTEGER
 from pyport.study.data.pooling import encode
 from pyport.study.data.problem import Problem
 from pyport.study.validation.classifiers import FittedClassifier, ModelLike
@@ -104,7 +105,7 @@ def _predictions(
 ) -> Iterator[Predictions]:
     """Each model's, with probabilities only where a score will need them."""
     choices_suffice = plan.metric.column == "error" and size != plan.judged_size
-    seed = (repeat_seed + size) % 2**31
+    seed = (repeat_seed + size) % (LARGEST_INTEGER + 1)
     event = plan.problem.positive
     for name, model in plan.models:
         if isinstance(model, str):
